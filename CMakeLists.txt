@@ -1,0 +1,40 @@
+cmake_minimum_required(VERSION 3.22)
+
+# An active conda environment holds GNU Radio and the compiler that it was built with.
+if(DEFINED ENV{CONDA_PREFIX} AND EXISTS "$ENV{CONDA_PREFIX}/lib/cmake/gnuradio")
+    set(ISAC_CONDA "$ENV{CONDA_PREFIX}")
+    list(APPEND CMAKE_PREFIX_PATH "${ISAC_CONDA}")
+    if(NOT DEFINED ENV{CXX} AND NOT CMAKE_CXX_COMPILER AND EXISTS "${ISAC_CONDA}/bin/c++")
+        set(CMAKE_CXX_COMPILER "${ISAC_CONDA}/bin/c++")
+        set(CMAKE_C_COMPILER "${ISAC_CONDA}/bin/cc")
+    endif()
+endif()
+
+project(gr-isac VERSION 0.1.0 LANGUAGES C CXX)
+
+option(ISAC_INSTALL_TRAINING "Install isac_training, which `gr_isac train` needs" ON)
+
+if(NOT CMAKE_BUILD_TYPE)
+    set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+set(CMAKE_CXX_VISIBILITY_PRESET hidden)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_INSTALL_MESSAGE LAZY)
+
+# GNU Radio's own CMake files still use retired find modules.
+set(CMAKE_POLICY_DEFAULT_CMP0148 OLD)
+set(CMAKE_POLICY_DEFAULT_CMP0167 OLD)
+find_package(Gnuradio 3.10 REQUIRED COMPONENTS blocks fec)
+find_package(hwy 1.0 REQUIRED)
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(FFTW REQUIRED IMPORTED_TARGET fftw3f)
+find_library(FFTW_THREADS_LIBRARY fftw3f_threads HINTS ${FFTW_LIBRARY_DIRS} REQUIRED)
+
+include(cmake/Locations.cmake)
+
+add_subdirectory(lib)
+add_subdirectory(python)
+install(DIRECTORY grc/ DESTINATION share/gnuradio/grc/blocks FILES_MATCHING PATTERN "*.yml")
+install(DIRECTORY grc/ DESTINATION share/gnuradio/examples/isac FILES_MATCHING PATTERN "*.grc")

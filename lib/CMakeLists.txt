@@ -1,0 +1,19 @@
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cc)
+add_library(gnuradio-isac SHARED ${sources})
+target_include_directories(gnuradio-isac
+    PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:include>
+    PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
+target_compile_features(gnuradio-isac PUBLIC cxx_std_20)
+target_compile_options(gnuradio-isac PRIVATE -Wall -Wextra -fno-math-errno)
+target_link_libraries(gnuradio-isac
+    PUBLIC gnuradio::gnuradio-runtime gnuradio::gnuradio-fec
+    PRIVATE hwy::hwy Volk::volk ${FFTW_THREADS_LIBRARY} PkgConfig::FFTW)
+set_target_properties(gnuradio-isac PROPERTIES
+    VERSION ${PROJECT_VERSION}
+    SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
+
+install(TARGETS gnuradio-isac EXPORT gnuradio-isacTargets LIBRARY DESTINATION lib)
+install(DIRECTORY ${PROJECT_SOURCE_DIR}/include/ DESTINATION include)
+install(EXPORT gnuradio-isacTargets NAMESPACE gnuradio:: DESTINATION lib/cmake/gnuradio-isac)
+install(FILES ${PROJECT_SOURCE_DIR}/cmake/gnuradio-isacConfig.cmake
+        DESTINATION lib/cmake/gnuradio-isac)

@@ -1,0 +1,28 @@
+find_package(pybind11 REQUIRED)
+
+file(GLOB sources CONFIGURE_DEPENDS isac/bindings/*.cc)
+pybind11_add_module(_native NO_EXTRAS ${sources})
+target_link_libraries(_native PRIVATE gnuradio-isac)
+# Glue code: optimising it fully only lengthens the build.
+target_compile_options(_native PRIVATE -O1)
+
+# A GNU Radio that blanks pybind11's ABI tag shares its types only with modules that do too.
+file(STRINGS "${Gnuradio_DIR}/GrPybind.cmake" blank_abi_tag REGEX PYBIND11_BUILD_ABI)
+if(blank_abi_tag)
+    target_compile_definitions(_native PRIVATE PYBIND11_COMPILER_TYPE="" PYBIND11_BUILD_ABI="")
+endif()
+
+set(package_dir ${ISAC_PYTHON_DIR}/gnuradio/isac)
+file(RELATIVE_PATH library_from_package /${package_dir} /lib)
+set_target_properties(_native PROPERTIES INSTALL_RPATH "$ORIGIN/${library_from_package}")
+
+install(TARGETS _native LIBRARY DESTINATION ${package_dir})
+install(DIRECTORY isac/ DESTINATION ${package_dir}
+        PATTERN bindings EXCLUDE PATTERN __pycache__ EXCLUDE)
+if(ISAC_INSTALL_TRAINING)
+    install(DIRECTORY ${PROJECT_SOURCE_DIR}/training/isac_training DESTINATION ${ISAC_PYTHON_DIR}
+            PATTERN __pycache__ EXCLUDE)
+endif()
+
+configure_file(gr_isac.in gr_isac @ONLY)
+install(PROGRAMS ${CMAKE_CURRENT_BINARY_DIR}/gr_isac DESTINATION bin)

@@ -1,0 +1,22 @@
+"""Integrated sensing and communication: OFDM pulses that carry data and serve as a radar."""
+
+from importlib import import_module
+from typing import Any
+
+# Each name is imported on first use: the command line starts at once, and the polar codec
+# does not load ONNX Runtime.
+_NAMES_BY_MODULE: dict[str, tuple[str, ...]] = {
+}
+_MODULE_BY_NAME = {name: module for module, names in _NAMES_BY_MODULE.items() for name in names}
+__all__ = sorted(_MODULE_BY_NAME)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _MODULE_BY_NAME:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    globals()[name] = getattr(import_module(f".{_MODULE_BY_NAME[name]}", __name__), name)
+    return globals()[name]
+
+
+def __dir__() -> list[str]:
+    return __all__

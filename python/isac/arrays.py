@@ -1,0 +1,36 @@
+"""Checks on the arrays that users pass in: one clear error for a wrong shape or type."""
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+
+def _rows(
+    name: str, values: ArrayLike, width: int | None, kinds: str, wanted: str
+) -> NDArray[np.generic]:
+    rows = np.asarray(values)
+    if rows.dtype.kind not in kinds:
+        raise TypeError(f"{name} must be {wanted}, not {rows.dtype}")
+    if rows.ndim != 2 or width not in (None, rows.shape[1]):
+        raise ValueError(
+            f"{name} must have shape [rows, {width or 'columns'}], not {list(rows.shape)}"
+        )
+    return rows
+
+
+def bit_rows(name: str, values: ArrayLike, width: int | None) -> NDArray[np.uint8]:
+    """`values` as contiguous uint8 [rows, width], each 0 or 1."""
+    rows = _rows(name, values, width, "uib", "uint8 (or another integer type)")
+    if rows.size and (rows.max() > 1 or (rows.dtype.kind == "i" and rows.min() < 0)):
+        raise ValueError(f"{name} must hold only 0 and 1; numpy.unpackbits splits bytes into bits")
+    return np.ascontiguousarray(rows, np.uint8)
+
+
+def float_rows(name: str, values: ArrayLike, width: int | None) -> NDArray[np.float32]:
+    """`values` as contiguous float32 [rows, width]."""
+    return np.ascontiguousarray(_rows(name, values, width, "f", "float32 or float64"), np.float32)
+
+
+def complex_rows(name: str, values: ArrayLike, width: int | None) -> NDArray[np.complex64]:
+    """`values` as contiguous complex64 [rows, width]."""
+    rows = _rows(name, values, width, "c", "complex64 or complex128")
+    return np.ascontiguousarray(rows, np.complex64)

@@ -1,0 +1,7 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+#include "bindings.h"
+
+PYBIND11_MODULE(_native, module)
+{
+    py::module_::import("gnuradio.gr"); // registers the blocks' base classes
+}

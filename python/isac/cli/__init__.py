@@ -1,0 +1,36 @@
+"""The `gr_isac` command.
+
+Each command is a module here with `add_arguments(parser)` and `run(args)`. Only the chosen one is
+imported.
+"""
+
+import argparse
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+
+COMMANDS: dict[str, str] = {
+}
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    words = list(sys.argv[1:] if argv is None else argv)
+    parser = argparse.ArgumentParser(
+        prog="gr_isac", description="OFDM pulses that carry data and serve as a radar."
+    )
+    commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
+    parsers = {
+        name: commands.add_parser(name, help=summary, description=summary)
+        for name, summary in COMMANDS.items()
+    }
+    name = parser.parse_args(words[:1]).command
+    try:
+        command = import_module(f".{name}", __name__)
+        command.add_arguments(parsers[name])
+        command.run(parser.parse_args(words))
+    except (ValueError, OSError, RuntimeError, ImportError) as error:
+        print(f"gr_isac {name}: {error}", file=sys.stderr)
+        return 1
+    except KeyboardInterrupt:
+        return 130
+    return 0

@@ -1,0 +1,1 @@
+"""Trains gr-isac models in torch and exports them as model folders."""
