@@ -6,6 +6,7 @@ from typing import Any
 # Each name is imported on first use: the command line starts at once, and the polar codec
 # does not load ONNX Runtime.
 _NAMES_BY_MODULE: dict[str, tuple[str, ...]] = {
+    "polar": ("PolarCode", "polar_encoder", "polar_scl_decoder"),
 }
 _MODULE_BY_NAME = {name: module for module, names in _NAMES_BY_MODULE.items() for name in names}
 __all__ = sorted(_MODULE_BY_NAME)

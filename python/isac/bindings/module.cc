@@ -1,7 +1,10 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #include "bindings.h"
 
+void bind_polar(py::module_& module);
+
 PYBIND11_MODULE(_native, module)
 {
     py::module_::import("gnuradio.gr"); // registers the blocks' base classes
+    bind_polar(module);
 }

@@ -1,0 +1,200 @@
+"""Polar codes for NumPy arrays and for streams."""
+
+from collections.abc import Iterable
+from operator import index
+from typing import Any, Literal, overload
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from . import _native  # type: ignore[attr-defined]
+from .arrays import bit_rows, float_rows
+
+Bits = NDArray[np.uint8]
+
+
+def _integer(name: str, value: int) -> int:
+    try:
+        number = index(value)
+    except TypeError:
+        raise TypeError(f"{name} must be an integer, not {value!r}") from None
+    if abs(number) >= 2**31:
+        raise ValueError(f"{name} is far too large: {number}")
+    return number
+
+
+def _weights(weights: ArrayLike | None) -> list[float]:
+    if weights is None:
+        return []
+    values = np.asarray(weights, np.float32)
+    if values.ndim != 1:
+        raise ValueError(f"weights must be a flat list, not of shape {list(values.shape)}")
+    return values.tolist()
+
+
+class PolarCode:
+    """A polar code of length `n` (a power of two, 8 to 1024) that carries `k` payload bits.
+
+    `crc` is None, "crc6", "crc11", "crc16", "crc24a", "crc24b" or "crc24c"; its bits come on top
+    of `k`. `frozen` lists the positions that carry neither, by default the least reliable ones of
+    TS 38.212. There is no bit reversal. Threads may share a code, and it can be pickled.
+    """
+
+    def __init__(
+        self, n: int, k: int, crc: str | None = None, frozen: Iterable[int] | None = None
+    ) -> None:
+        if frozen is not None:
+            frozen = [_integer("a frozen position", position) for position in frozen]
+        name = str(crc).lower()
+        codec = _native.polar_code(_integer("n", n), _integer("k", k), name, frozen, [])
+        self._hold(codec, PolarCode, (n, k, crc) if frozen is None else (n, k, crc, frozen))
+
+    def _hold(self, codec: Any, maker: Any, arguments: tuple[Any, ...]) -> None:
+        """Wraps any native codec; `maker(*arguments)` makes the same code again."""
+        self._codec = codec
+        self._recipe = maker, arguments
+        self._n: int = codec.n()
+        self._k: int = codec.k()
+
+    def __reduce__(self) -> tuple[Any, tuple[Any, ...]]:
+        return self._recipe
+
+    def __repr__(self) -> str:
+        maker, arguments = self._recipe
+        return f"{maker.__qualname__}{arguments!r}"
+
+    @property
+    def n(self) -> int:
+        """Bits in a codeword."""
+        return self._n
+
+    @property
+    def k(self) -> int:
+        """Payload bits in a codeword, not counting the CRC."""
+        return self._k
+
+    @property
+    def crc(self) -> str | None:
+        """The CRC's name, or None."""
+        name = self._codec.crc()
+        return None if name == "none" else name
+
+    @property
+    def frozen(self) -> list[int]:
+        """The frozen positions, ascending."""
+        return self._codec.frozen()
+
+    def encode(self, bits: ArrayLike) -> Bits:
+        """Payloads, uint8 [frames, k], to codewords, uint8 [frames, n]."""
+        return self._codec.encode(bit_rows("bits", bits, self._k))
+
+    @overload
+    def decode(
+        self,
+        llr: ArrayLike,
+        list_size: int = ...,
+        *,
+        adaptive: bool = ...,
+        return_crc: Literal[False] = ...,
+        weights: ArrayLike | None = ...,
+    ) -> Bits: ...
+
+    @overload
+    def decode(
+        self,
+        llr: ArrayLike,
+        list_size: int = ...,
+        *,
+        adaptive: bool = ...,
+        return_crc: Literal[True],
+        weights: ArrayLike | None = ...,
+    ) -> tuple[Bits, NDArray[np.bool_]]: ...
+
+    def decode(
+        self,
+        llr: ArrayLike,
+        list_size: int = 8,
+        *,
+        adaptive: bool = True,
+        return_crc: bool = False,
+        weights: ArrayLike | None = None,
+    ) -> Bits | tuple[Bits, NDArray[np.bool_]]:
+        """LLRs, float32 [frames, n], to payloads, uint8 [frames, k].
+
+        A positive LLR means bit 1. The scale is free, an infinity is a certain bit, and 0 or NaN
+        an erased one. `list_size` is 1 (successive cancellation, SC), 2, 4, 8, 16 or 32.
+
+        `adaptive`, with a CRC of 11 bits or more, tries SC first and lists only the frames that
+        fail. `return_crc` also returns bool [frames]: whether each frame's CRC holds. `weights`
+        are n - 1 factors from 0 to 4 on the check-node outputs of the decoding tree, root first,
+        level by level.
+        """
+        rows = float_rows("llr", llr, self._n)
+        crc_ok = None
+        if return_crc:
+            if self.crc is None:
+                raise ValueError("return_crc needs a code with a CRC")
+            crc_ok = np.empty(len(rows), np.uint8)
+        list_size = _integer("list_size", list_size)
+        bits = self._codec.decode(rows, list_size, bool(adaptive), _weights(weights), crc_ok)
+        return bits if crc_ok is None else (bits, crc_ok.view(np.bool_))
+
+
+def _codec_of(
+    n: int | PolarCode, k: int | None, crc: str | None, frozen: Iterable[int] | None
+) -> Any:
+    if isinstance(n, PolarCode):
+        if k is not None or crc is not None or frozen is not None:
+            raise TypeError("give either a PolarCode or n, k, crc and frozen, not both")
+        return n._codec
+    if k is None:
+        raise TypeError("give k with n, or a PolarCode in place of both")
+    return PolarCode(n, k, crc, frozen)._codec
+
+
+class polar_encoder(_native.polar_encoder):
+    """Encodes each k bits of a byte stream, one bit to a byte, into n bits.
+
+    The arguments are those of PolarCode, or a PolarCode alone.
+    """
+
+    def __init__(
+        self,
+        n: int | PolarCode,
+        k: int | None = None,
+        crc: str | None = None,
+        frozen: Iterable[int] | None = None,
+    ) -> None:
+        super().__init__(_codec_of(n, k, crc, frozen))
+
+
+class polar_scl_decoder(_native.polar_scl_decoder):
+    """Decodes each n LLRs of a float stream into k bits, one to a byte.
+
+    The arguments are those of PolarCode and its decode(); a PolarCode may stand for n, k, crc and
+    frozen. With a CRC, `crc_tags` says which frames get the boolean tag "crc_ok" on their first
+    bit: "failed", "all" or "none". A tag costs more than decoding a short frame does.
+    """
+
+    def __init__(
+        self,
+        n: int | PolarCode,
+        k: int | None = None,
+        list_size: int = 8,
+        crc: str | None = None,
+        adaptive: bool = True,
+        *,
+        frozen: Iterable[int] | None = None,
+        weights: ArrayLike | None = None,
+        crc_tags: str = "failed",
+    ) -> None:
+        choices = _native.polar_crc_tags.__members__
+        if crc_tags not in choices:
+            raise ValueError(f"crc_tags must be 'failed', 'all' or 'none', not {crc_tags!r}")
+        super().__init__(
+            _codec_of(n, k, crc, frozen),
+            _integer("list_size", list_size),
+            bool(adaptive),
+            _weights(weights),
+            choices[crc_tags],
+        )
