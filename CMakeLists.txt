@@ -13,6 +13,7 @@ endif()
 project(gr-isac VERSION 0.1.0 LANGUAGES C CXX)
 
 option(ISAC_INSTALL_TRAINING "Install isac_training, which `gr_isac train` needs" ON)
+option(ISAC_UNITY_BUILD "Compile the blocks as one unit, which is quicker" ON)
 
 if(NOT CMAKE_BUILD_TYPE)
     set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)

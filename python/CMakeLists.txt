@@ -2,7 +2,8 @@ find_package(pybind11 REQUIRED)
 
 file(GLOB sources CONFIGURE_DEPENDS isac/bindings/*.cc)
 pybind11_add_module(_native NO_EXTRAS ${sources})
-target_link_libraries(_native PRIVATE gnuradio-isac)
+target_include_directories(_native PRIVATE ${PROJECT_SOURCE_DIR}/lib)
+target_link_libraries(_native PRIVATE gnuradio-isac Volk::volk)
 # Glue code: optimising it fully only lengthens the build.
 target_compile_options(_native PRIVATE -O1)
 

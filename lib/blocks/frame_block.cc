@@ -12,24 +12,44 @@ constexpr size_t batch_items = size_t{1} << 16;
 }
 
 frame_block::frame_block(size_t in_frame, size_t out_frame)
-    : d_in_frame(in_frame), d_out_frame(out_frame)
+    : frame_block(in_frame, std::vector{out_frame})
 {
-    set_relative_rate(out_frame, in_frame);
+}
+
+frame_block::frame_block(size_t in_frame, std::vector<size_t> out_frames, size_t lookahead)
+    : d_in_frame(in_frame), d_out_frames(std::move(out_frames)), d_lookahead(lookahead),
+      d_counted_frame(std::ranges::max(d_out_frames))
+{
     set_tag_propagation_policy(TPP_DONT);
     request_large_buffers();
+}
+
+size_t frame_block::out_frame(size_t port) const
+{
+    return d_out_frames[std::min(port, d_out_frames.size() - 1)];
 }
 
 // The scheduler sizes the buffers on both sides from the output multiple, before start(). So a
 // large multiple until then gives large batches from any upstream block, and no waiting for them.
 void frame_block::request_large_buffers()
 {
-    const size_t frames = std::max<size_t>(1, batch_items / std::max(d_in_frame, d_out_frame));
-    set_output_multiple(static_cast<int>(frames * d_out_frame));
+    const size_t frames = std::max(batch_items / std::max(d_in_frame, d_counted_frame),
+                                   1 + (d_lookahead + d_in_frame - 1) / d_in_frame);
+    set_relative_rate(d_counted_frame, d_in_frame);
+    set_output_multiple(static_cast<int>(frames * d_counted_frame));
+}
+
+bool frame_block::check_topology(int /*ninputs*/, int noutputs)
+{
+    // A sink at any other rate than 1 would wait for ever on a stream that ends inside a frame.
+    d_counted_frame = noutputs == 0 ? d_in_frame : std::ranges::max(d_out_frames);
+    request_large_buffers();
+    return true;
 }
 
 bool frame_block::start()
 {
-    set_output_multiple(static_cast<int>(d_out_frame));
+    set_output_multiple(static_cast<int>(d_counted_frame));
     return true;
 }
 
@@ -49,11 +69,14 @@ int frame_block::general_work(int noutput_items, gr_vector_int& ninput_items,
                               gr_vector_void_star& output_items)
 {
     const size_t frames =
-        std::min(noutput_items / d_out_frame, std::ranges::min(ninput_items) / d_in_frame);
+        std::min(noutput_items / d_counted_frame, std::ranges::min(ninput_items) / d_in_frame);
     process(frames, input_items, output_items);
     forward_tags(frames, output_items.size());
     consume_each(static_cast<int>(frames * d_in_frame));
-    return static_cast<int>(frames * d_out_frame);
+    for (size_t port = 0; port < output_items.size(); ++port) {
+        produce(static_cast<int>(port), static_cast<int>(frames * out_frame(port)));
+    }
+    return WORK_CALLED_PRODUCE;
 }
 
 void frame_block::forward_tags(size_t frames, size_t outputs)
@@ -61,10 +84,10 @@ void frame_block::forward_tags(size_t frames, size_t outputs)
     get_tags_in_window(d_tags, 0, 0, frames * d_in_frame);
     for (tag_t& tag : d_tags) {
         const uint64_t item = tag.offset - nitems_read(0);
-        const uint64_t moved = item / d_in_frame * d_out_frame +
-                               place_in_frame(item % d_in_frame, d_in_frame, d_out_frame);
+        adapt_tag(tag);
         for (unsigned port = 0; port < outputs; ++port) {
-            tag.offset = nitems_written(port) + moved;
+            tag.offset = nitems_written(port) + item / d_in_frame * out_frame(port) +
+                         place_in_frame(item % d_in_frame, d_in_frame, out_frame(port));
             add_item_tag(port, tag);
         }
     }

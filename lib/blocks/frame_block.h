@@ -16,6 +16,7 @@ namespace gr::isac
 class frame_block : virtual public gr::block
 {
 public:
+    bool check_topology(int ninputs, int noutputs) override;
     bool start() override;
     bool stop() override;
     void forecast(int noutput_items, gr_vector_int& ninput_items_required) override;
@@ -25,6 +26,13 @@ public:
 
 protected:
     frame_block(size_t in_frame, size_t out_frame);
+
+    /// `out_frames` has a size for each output; the last one holds for any further outputs.
+    /// `lookahead` is how many items beyond a frame the input buffers must be able to hold.
+    frame_block(size_t in_frame, std::vector<size_t> out_frames, size_t lookahead = 0);
+
+    /// Called on each tag before it is passed on.
+    virtual void adapt_tag(tag_t& /*tag*/) const {}
 
     /// While this runs, nitems_read() and nitems_written() are the first frame's offsets.
     virtual void process(size_t frames, const gr_vector_const_void_star& inputs,
@@ -37,17 +45,20 @@ protected:
     }
 
     template <typename T>
-    std::span<T> output(void* items, size_t frames) const
+    std::span<T> output(void* items, size_t frames, size_t port = 0) const
     {
-        return {static_cast<T*>(items), frames * d_out_frame};
+        return {static_cast<T*>(items), frames * out_frame(port)};
     }
 
 private:
+    size_t out_frame(size_t port) const;
     void request_large_buffers();
     void forward_tags(size_t frames, size_t outputs);
 
     size_t d_in_frame;
-    size_t d_out_frame;
+    std::vector<size_t> d_out_frames;
+    size_t d_lookahead;
+    size_t d_counted_frame; // the scheduler counts one number of items for all outputs
     std::vector<tag_t> d_tags;
 };
 

@@ -6,6 +6,23 @@ from typing import Any
 # Each name is imported on first use: the command line starts at once, and the polar codec
 # does not load ONNX Runtime.
 _NAMES_BY_MODULE: dict[str, tuple[str, ...]] = {
+    "_native": (
+        "PulseFormat",
+        "ber_probe",
+        "channel",
+        "deinterleaver",
+        "equalizer",
+        "interleaver",
+        "matched_filter",
+        "ofdm_demod",
+        "ofdm_pulse",
+        "pslr_probe",
+    ),
+    "blocks.demapper": ("ae_demapper",),
+    "blocks.mapper": ("mapper",),
+    "correlation": ("acf", "pslr_db", "range_profiles"),
+    "model": ("Model", "ModelError", "shipped_models"),
+    "ofdm": ("apply_channel", "equalize", "ofdm_demodulate", "ofdm_modulate"),
     "polar": ("PolarCode", "polar_encoder", "polar_scl_decoder"),
 }
 _MODULE_BY_NAME = {name: module for module, names in _NAMES_BY_MODULE.items() for name in names}

@@ -2,9 +2,13 @@
 #include "bindings.h"
 
 void bind_polar(py::module_& module);
+void bind_kernels(py::module_& module);
+void bind_blocks(py::module_& module);
 
 PYBIND11_MODULE(_native, module)
 {
     py::module_::import("gnuradio.gr"); // registers the blocks' base classes
     bind_polar(module);
+    bind_kernels(module);
+    bind_blocks(module);
 }

@@ -1,0 +1,72 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+#include "channel/pulse_channel.h"
+
+#include "channel/noise.h"
+#include "require.h"
+
+#include <volk/volk.h>
+
+#include <algorithm>
+
+namespace gr::isac
+{
+
+namespace
+{
+constexpr uint32_t noise_stream = 0;
+constexpr uint32_t fading_stream = 1;
+constexpr size_t cached_samples = 2048;
+} // namespace
+
+pulse_channel::pulse_channel(const pulse_format& format, const std::string& fading, uint64_t seed)
+    : d_format(format), d_fades(fading == "rayleigh"), d_seed(seed), d_demodulator(format),
+      d_modulator(format), d_gains(format.carriers(), 1), d_symbols(format.carriers()),
+      d_faded(format.pulse_samples())
+{
+    require(d_fades || fading == "awgn", "fading must be 'awgn' or 'rayleigh', not '", fading, "'");
+}
+
+double pulse_channel::noise_var(double snr_db) const
+{
+    if (snr_db != std::numeric_limits<double>::infinity()) {
+        in_range("snr_db", snr_db, -100., 200.);
+    }
+    // Only 1 / oversampling of white noise falls on the carriers.
+    return static_cast<double>(d_format.oversampling()) * std::pow(10, -snr_db / 10);
+}
+
+std::span<const sample> pulse_channel::fade(std::span<const sample> pulse, uint64_t index)
+{
+    gaussian_noise(d_seed, fading_stream, index * d_gains.size(), d_gains);
+    d_demodulator.demodulate(pulse, d_symbols);
+    volk_32fc_x2_multiply_32fc(d_symbols.data(), d_symbols.data(), d_gains.data(), d_gains.size());
+    d_modulator.modulate(d_symbols, d_faded);
+    return d_faded;
+}
+
+void pulse_channel::apply(std::span<const sample> sent, double snr_db, uint64_t first_pulse,
+                          std::span<sample> received, std::span<sample> gains)
+{
+    const size_t length = d_format.pulse_samples();
+    const size_t pulses = sent.size() / length;
+    const size_t step = std::max<size_t>(1, cached_samples / length);
+    const auto deviation = static_cast<float>(std::sqrt(noise_var(snr_db)));
+    for (size_t index = 0; index < pulses; ++index) {
+        if (index % step == 0) {
+            gaussian_noise(
+                d_seed, noise_stream, (first_pulse + index) * length,
+                received.subspan(index * length, std::min(step, pulses - index) * length));
+        }
+        const auto pulse = sent.subspan(index * length, length);
+        const auto signal = d_fades ? fade(pulse, first_pulse + index) : pulse;
+        const auto out = received.subspan(index * length, length);
+        for (size_t n = 0; n < length; ++n) {
+            out[n] = signal[n] + deviation * out[n];
+        }
+        if (!gains.empty()) {
+            std::ranges::copy(d_gains, &gains[index * d_gains.size()]);
+        }
+    }
+}
+
+} // namespace gr::isac

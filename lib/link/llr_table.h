@@ -1,0 +1,58 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+#pragma once
+
+#include "samples.h"
+
+#include <gnuradio/isac/api.h>
+
+#include <array>
+#include <atomic>
+#include <functional>
+#include <span>
+
+namespace gr::isac
+{
+
+/// A symbol-by-symbol demapper, sampled over the complex plane and the noise variance.
+///
+/// LLR × variance is interpolated linearly in all three. Each half octave of variance is a slab,
+/// sampled when first needed, and each of its cells is then checked at its centre. Symbols in a
+/// cell that misses the tolerance, symbols off the grid and NaNs all go to the demapper itself.
+/// Several threads may call demap() at once.
+class ISAC_API llr_table
+{
+public:
+    using demapper = std::function<void(std::span<const sample> symbols,
+                                        std::span<const float> noise_var, std::span<float> llr)>;
+
+    static constexpr float absolute_tolerance = 0.02F;
+    static constexpr float relative_tolerance = 0.005F;
+
+    /// `reach` is the largest real or imaginary part to expect of a symbol without noise.
+    llr_table(int bits_per_symbol, float reach);
+    llr_table(const llr_table&) = delete;
+    llr_table& operator=(const llr_table&) = delete;
+    ~llr_table();
+
+    /// `noise_var` has one value for each symbol, or one for all.
+    void demap(std::span<const sample> symbols, std::span<const float> noise_var,
+               const demapper& exact, std::span<float> llr);
+
+    size_t bits_per_symbol() const { return d_bits; }
+
+private:
+    struct slab;
+    static constexpr size_t slab_count = 64; // variances from 2^-22 to 2^10
+
+    template <size_t Bits>
+    void demap_with(std::span<const sample> symbols, std::span<const float> noise_var,
+                    const demapper& exact, std::span<float> llr);
+    template <size_t Bits>
+    const slab* sample_slab(size_t index, const demapper& exact);
+
+    size_t d_bits;
+    float d_reach;
+    std::array<std::atomic<const slab*>, slab_count> d_slabs{};
+};
+
+} // namespace gr::isac

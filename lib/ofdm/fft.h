@@ -1,0 +1,35 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+#pragma once
+
+#include "samples.h"
+
+#include <gnuradio/isac/api.h>
+#include <volk/volk_alloc.hh>
+
+#include <memory>
+#include <span>
+
+struct fftwf_plan_s;
+
+namespace gr::isac
+{
+
+/// An unscaled transform from in() to out(). It leaves in() as it was, at first all zeros.
+class ISAC_API fft
+{
+public:
+    enum class direction { forward, inverse };
+
+    fft(size_t size, direction way);
+
+    std::span<sample> in() { return d_in; }
+    std::span<sample> out() { return d_out; }
+    std::span<sample> run();
+
+private:
+    volk::vector<sample> d_in;
+    volk::vector<sample> d_out;
+    std::unique_ptr<fftwf_plan_s, void (*)(fftwf_plan_s*)> d_plan;
+};
+
+} // namespace gr::isac

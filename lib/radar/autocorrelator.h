@@ -1,0 +1,44 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+#pragma once
+
+#include "ofdm/fft.h"
+
+#include <algorithm>
+#include <numbers>
+
+namespace gr::isac
+{
+
+/// The autocorrelation R[τ] = Σ z[n + τ]·conj(z[n]) of one pulse, and its highest sidelobe.
+class ISAC_API autocorrelator
+{
+public:
+    /// Sidelobes are the lags first_lag, first_lag + lag_step, … and their mirror images.
+    explicit autocorrelator(int samples, bool periodic = false, int first_lag = 1,
+                            int lag_step = 1);
+
+    /// R[τ] / R[0] for τ from 0 to samples − 1. All NaN if the pulse is silent or holds a NaN.
+    std::span<const sample> correlate(std::span<const sample> pulse);
+
+    /// 10·log10(|R[0]|² / max |R[τ]|²) of a result of correlate(); at most max_pslr_db.
+    float pslr_db(std::span<const sample> acf) const;
+
+    /// 10·log10 |value|², and at least −max_pslr_db.
+    static float level_db(sample value)
+    {
+        return std::max(10 / std::numbers::ln10_v<float> * std::log(power(value)), -max_pslr_db);
+    }
+
+    /// Rounding noise lies just below this.
+    static constexpr float max_pslr_db = 120;
+
+private:
+    size_t d_samples;
+    size_t d_last_lag;
+    size_t d_first_lag;
+    size_t d_lag_step;
+    fft d_forward;
+    fft d_inverse;
+};
+
+} // namespace gr::isac

@@ -1,0 +1,24 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+#pragma once
+
+#include <complex>
+#include <limits>
+
+namespace gr::isac
+{
+
+using sample = std::complex<float>;
+
+/// |value|², in a form that vectorises.
+inline float power(sample value)
+{
+    return value.real() * value.real() + value.imag() * value.imag();
+}
+
+/// False for NaN and infinity.
+inline bool is_finite(float value)
+{
+    return std::abs(value) <= std::numeric_limits<float>::max();
+}
+
+} // namespace gr::isac

@@ -1,0 +1,55 @@
+"""Autocorrelation and matched filtering on NumPy arrays, by the same kernels as the blocks."""
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from . import _native
+from ._native import PulseFormat
+from .arrays import complex_rows
+from .ofdm import DEFAULT_FORMAT, Samples
+
+
+def acf(bodies: ArrayLike, periodic: bool = False) -> Samples:
+    """Each row's R[τ] / R[0] for τ from 0 on, where R[τ] = Σ z[n + τ]·conj(z[n]).
+
+    The shape stays [P, samples]. A row that is silent or holds a NaN gives NaNs.
+    """
+    rows = complex_rows("bodies", bodies, None)
+    result = np.empty_like(rows)
+    _native.acf(rows, periodic, result)
+    return result
+
+
+def pslr_db(
+    bodies: ArrayLike, periodic: bool = False, first_lag: int = 1, lag_step: int = 1
+) -> NDArray[np.float32]:
+    """Each row's peak-to-sidelobe ratio in dB, at most 120: time samples [P, samples] to [P].
+
+    Sidelobes are the lags first_lag, first_lag + lag_step, and so on.
+    """
+    rows = complex_rows("bodies", bodies, None)
+    result = np.empty(len(rows), np.float32)
+    _native.pslr_db(rows, periodic, first_lag, lag_step, result)
+    return result
+
+
+def range_profiles(
+    sent: ArrayLike,
+    echo: ArrayLike,
+    format: PulseFormat = DEFAULT_FORMAT,
+    first_cell: int = 0,
+    cells: int = 64,
+) -> Samples:
+    """The matched filter's output [P, cells], for delays from `first_cell` samples on.
+
+    `sent` is [P, pulse_samples]. The rows of `echo` are as long, and form one stream that starts
+    with the first pulse and may outlast the last. An echo of amplitude a peaks at a.
+    """
+    compressor = _native.PulseCompressor(format, first_cell, cells)
+    sent_rows = complex_rows("sent", sent, format.pulse_samples)
+    echo_rows = complex_rows("echo", echo, format.pulse_samples)
+    if len(echo_rows) < len(sent_rows):
+        raise ValueError(f"echo has {len(echo_rows)} rows, fewer than the {len(sent_rows)} sent")
+    profiles = np.empty((len(sent_rows), cells), np.complex64)
+    compressor.compress(sent_rows, echo_rows, profiles)
+    return profiles

@@ -1,0 +1,88 @@
+"""One ONNX graph on ONNX Runtime."""
+
+import os
+
+import numpy as np
+import onnxruntime
+from numpy.typing import NDArray
+
+from .folder import ModelError
+
+Floats = NDArray[np.float32]
+PROVIDERS = {"cpu": "CPUExecutionProvider", "cuda": "CUDAExecutionProvider"}
+# A CPU batch should stay in the cache; a GPU wants as much as it can get.
+BATCH_SYMBOLS = {"cpu": 1 << 13, "cuda": 1 << 20}
+_ERRORS_ARE_RAISED = 4  # ONNX Runtime's log level "fatal"
+
+
+def check_provider(provider: str) -> None:
+    if provider not in PROVIDERS:
+        raise ValueError(f"provider must be 'cpu' or 'cuda', not {provider!r}")
+    if PROVIDERS[provider] not in onnxruntime.get_available_providers():
+        raise RuntimeError(
+            "provider 'cuda' needs onnxruntime-gpu in place of onnxruntime: use `./run --gpu`, "
+            "or `pip uninstall onnxruntime && pip install onnxruntime-gpu`"
+        )
+
+
+class Graph:
+    """A graph whose tensors all start with the pulse axis. `shapes` gives their other axes."""
+
+    def __init__(
+        self,
+        name: str,
+        content: bytes,
+        provider: str,
+        shapes: dict[str, tuple[int, ...]],
+        output: str,
+        carriers: int,
+    ) -> None:
+        self._name = name
+        self._output = output
+        self._output_shape = shapes[output]
+        self.batch_pulses = max(1, BATCH_SYMBOLS[provider] // carriers)
+        self._session = self._open(content, provider)
+
+        inputs = {key: shape for key, shape in shapes.items() if key != output}
+        declared = sorted(tensor.name for tensor in self._session.get_inputs())
+        if declared != sorted(inputs):
+            raise ModelError(f"{name} must take the inputs {sorted(inputs)}, not {declared}")
+        for pulses in (1, 3):  # a graph of fixed batch size fails here, not in a flowgraph
+            self.run({key: np.ones((pulses, *shape), np.float32) for key, shape in inputs.items()})
+
+    def _open(self, content: bytes, provider: str) -> onnxruntime.InferenceSession:
+        options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads = 1  # the cores belong to other blocks and workers
+        options.log_severity_level = _ERRORS_ARE_RAISED
+        options.add_session_config_entry(
+            "session.model_external_initializers_file_folder_path", os.devnull
+        )
+        # TF32 keeps 10 bits of mantissa: the two ends of a link would disagree.
+        settings = {"use_tf32": 0} if provider == "cuda" else {}
+        if provider == "cuda":
+            onnxruntime.preload_dlls()
+        try:
+            session = onnxruntime.InferenceSession(
+                content, options, [(PROVIDERS[provider], settings)], enable_fallback=False
+            )
+        except Exception as error:  # ONNX Runtime's errors share no other base
+            raise ModelError(f"ONNX Runtime cannot load {self._name}: {error}") from None
+        if session.get_providers()[0] != PROVIDERS[provider]:
+            raise RuntimeError(
+                "onnxruntime-gpu could not start CUDA: install an NVIDIA driver, and the CUDA and "
+                "cuDNN libraries with `pip install 'onnxruntime-gpu[cuda,cudnn]'`"
+            )
+        return session
+
+    def run(self, inputs: dict[str, Floats]) -> Floats:
+        try:
+            (result,) = self._session.run([self._output], inputs)
+        except Exception as error:
+            raise ModelError(f"{self._name} does not fit its model.json: {error}") from None
+        wanted = (len(inputs["snr_db"]), *self._output_shape)
+        if result.shape != wanted or result.dtype != np.float32:
+            raise ModelError(
+                f"{self._name} does not fit its model.json: {self._output} is "
+                f"{result.dtype} {list(result.shape)}, not float32 {list(wanted)}"
+            )
+        return result
