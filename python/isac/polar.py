@@ -49,6 +49,50 @@ class PolarCode:
         codec = _native.polar_code(_integer("n", n), _integer("k", k), name, frozen, [])
         self._hold(codec, PolarCode, (n, k, crc) if frozen is None else (n, k, crc, frozen))
 
+    @staticmethod
+    def nr_uplink(k: int, e: int) -> "PolarCode":
+        """The code of 5G uplink control information (TS 38.212): `k` payload bits to `e` bits.
+
+        `k` is 12 to 1706. The CRC, parity checks, segmentation, rate matching and interleavers
+        follow from `k` and `e`. `frozen` and decoder weights are those of the mother code.
+        """
+        codec = _native.polar_matched_code.nr_uplink(_integer("k", k), _integer("e", e))
+        return _wrapped(codec, PolarCode.nr_uplink, (k, e))
+
+    @staticmethod
+    def for_pulse(coded_bits: int, rate: float = 0.5, crc: str | None = "crc11") -> "PolarCode":
+        """The code that fills a pulse of `coded_bits` (16 to 2**20) with rate * coded_bits of
+        payload, rounded down.
+
+        That is one codeword, or several equal ones above 1,024 bits. Each has its own CRC, and a
+        pulse passes if all do. `frozen` and decoder weights are those of the mother code.
+        """
+        if not 0 < rate <= 1:
+            raise ValueError(f"rate must be above 0 and at most 1, not {rate}")
+        n = _integer("coded_bits", coded_bits)
+        k = int(n * float(rate) + 1e-6)  # so that a rate of k / n gives k
+        codec = _native.polar_matched_code.for_pulse(n, k, str(crc).lower())
+        return _wrapped(codec, PolarCode.for_pulse, (coded_bits, rate, crc))
+
+    @staticmethod
+    def gr_fec(
+        n: int,
+        k: int,
+        frozen: Iterable[int],
+        frozen_values: Iterable[int] = (),
+        systematic: bool = False,
+    ) -> "PolarCode":
+        """The code that gr-fec's polar_encoder, or its polar_encoder_systematic, sends when given
+        the same arguments: bit-reversed codewords without a CRC."""
+        arguments = (
+            _integer("n", n),
+            _integer("k", k),
+            [_integer("a frozen position", position) for position in frozen],
+            [_integer("a frozen value", bit) for bit in frozen_values],
+            bool(systematic),
+        )
+        return _wrapped(_native.polar_gr_fec_code(*arguments), PolarCode.gr_fec, arguments)
+
     def _hold(self, codec: Any, maker: Any, arguments: tuple[Any, ...]) -> None:
         """Wraps any native codec; `maker(*arguments)` makes the same code again."""
         self._codec = codec
@@ -138,6 +182,12 @@ class PolarCode:
         list_size = _integer("list_size", list_size)
         bits = self._codec.decode(rows, list_size, bool(adaptive), _weights(weights), crc_ok)
         return bits if crc_ok is None else (bits, crc_ok.view(np.bool_))
+
+
+def _wrapped(codec: Any, maker: Any, arguments: tuple[Any, ...]) -> PolarCode:
+    code = PolarCode.__new__(PolarCode)
+    code._hold(codec, maker, arguments)
+    return code
 
 
 def _codec_of(

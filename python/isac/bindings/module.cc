@@ -4,6 +4,7 @@
 void bind_polar(py::module_& module);
 void bind_kernels(py::module_& module);
 void bind_blocks(py::module_& module);
+void bind_polar_nr(py::module_& module);
 
 PYBIND11_MODULE(_native, module)
 {
@@ -11,4 +12,5 @@ PYBIND11_MODULE(_native, module)
     bind_polar(module);
     bind_kernels(module);
     bind_blocks(module);
+    bind_polar_nr(module);
 }
