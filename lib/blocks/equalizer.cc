@@ -2,6 +2,7 @@
 #include <gnuradio/isac/equalizer.h>
 
 #include "blocks/frame_block.h"
+#include "blocks/log.h"
 #include "blocks/streams.h"
 #include "ofdm/equalize.h"
 #include "require.h"
@@ -56,8 +57,9 @@ private:
             if (pmt::is_real(change.value) && pmt::to_double(change.value) >= 0) {
                 d_noise_var = pmt::to_double(change.value);
             } else {
-                d_logger->error("ignored an isac_noise_var tag of {}: it must be a double >= 0",
-                                pmt::write_string(change.value));
+                log_error(*d_logger, "ignored an isac_noise_var tag of " +
+                                         pmt::write_string(change.value) +
+                                         ": it must be a double >= 0");
             }
         }
         equalize_up_to(count);

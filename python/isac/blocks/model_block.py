@@ -119,7 +119,7 @@ class ModelBlock(gr.basic_block):
         if (new.carriers, new.bits_per_symbol) != (old.carriers, old.bits_per_symbol):
             raise ModelError(
                 f"{new.name} has {new.carriers} carriers of {new.bits_per_symbol} bits, and this "
-                f"block was made for {old.carriers} of {old.bits_per_symbol}: the size cannot change"
+                f"block was made for {old.carriers} of {old.bits_per_symbol}: sizes cannot change"
             )
 
     def _request_large_buffers(self) -> None:
