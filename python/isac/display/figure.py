@@ -1,0 +1,71 @@
+"""One look for every plot, and one way to save it."""
+
+import os
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import matplotlib
+from matplotlib.figure import Figure
+from matplotlib.rcsetup import cycler
+
+# Okabe and Ito's palette, which stays distinct under colour blindness.
+COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000", "#888888")
+MARKERS = "osD^vPX<>*h"
+
+STYLE: dict[Any, Any] = {
+    "axes.axisbelow": True,
+    "axes.grid": True,
+    "axes.prop_cycle": cycler(color=COLOURS),
+    "axes.spines.right": False,
+    "axes.spines.top": False,
+    "axes.titlesize": 11,
+    "figure.constrained_layout.use": True,
+    "font.size": 10,
+    "grid.color": "#E4E4E4",
+    "legend.edgecolor": "none",
+    "legend.fontsize": 9,
+    "lines.linewidth": 1.4,
+    "lines.markersize": 4.5,
+    "savefig.dpi": 130,
+}
+
+
+def plain(text: str) -> str:
+    """A user's text as a label: dollars are not mathematics, and a legend does not hide `_x`."""
+    printable = "".join(c if c.isprintable() else " " for c in text).replace("$", r"\$")
+    return f" {printable}" if printable.startswith("_") else printable
+
+
+def series_style(index: int) -> dict[str, Any]:
+    """The colour and marker of the index-th model, alike in every plot."""
+    return {"color": COLOURS[index % len(COLOURS)], "marker": MARKERS[index % len(MARKERS)]}
+
+
+@contextmanager
+def replacing(path: str | os.PathLike[str]) -> Iterator[Path]:
+    """A scratch file that takes the place of `path` once it is whole."""
+    target = Path(path)
+    target.parent.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(dir=target.parent) as scratch:
+        staged = Path(scratch, target.name)
+        yield staged
+        staged.replace(target)
+
+
+@contextmanager
+def saved_figure(
+    path: str | os.PathLike[str], width_in: float = 7.0, height_in: float = 4.4
+) -> Iterator[Figure]:
+    """An empty figure in the project's style, written to `path` at the end. Needs no display.
+
+    with saved_figure("ber.png") as figure:
+        figure.subplots().semilogy(snr_db, ber, label=plain(name))
+    """
+    with matplotlib.rc_context(STYLE):
+        figure = Figure(figsize=(width_in, height_in))
+        yield figure
+        with replacing(path) as staged:
+            figure.savefig(staged)

@@ -1,0 +1,127 @@
+"""What random pulses are worth to a radar: sidelobes and peak power."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+import scipy.fft
+from numpy.typing import NDArray
+
+from .._native import PulseFormat
+from ..correlation import acf
+from ..ofdm import Samples, ofdm_modulate
+from .channels import Floats
+from .rates import NORMAL_95
+from .scheme import Scheme
+from .workers import Workers, batches, bit_source, jobs
+
+OVERSAMPLING = 4
+FLOOR = 1e-12  # of sidelobe power: rounding noise lies below it
+
+
+def power(values: Samples) -> Floats:
+    return values.real**2 + values.imag**2
+
+
+@dataclass(frozen=True)
+class AcfVariant:
+    """One way to correlate a pulse with itself."""
+
+    title: str
+    periodic: bool = False
+    prefix: bool = False
+    oversampling: int = 1
+    hamming: bool = False
+
+    @property
+    def first_sidelobe(self) -> int:
+        """The lag of the main lobe's first null."""
+        return self.oversampling * (2 if self.hamming else 1)
+
+    def powers(self, symbols: Samples) -> Floats:
+        """|R[τ] / R[0]|² from τ = 0 on, for each pulse."""
+        carriers = symbols.shape[1]
+        guard = carriers // 4 if self.prefix else 0
+        pulses = ofdm_modulate(symbols, PulseFormat(carriers, guard, False, self.oversampling))
+        if not self.hamming:
+            return power(acf(pulses, self.periodic))
+        samples = pulses.shape[1]
+        # In bandwidths from the band's middle, which is half a carrier below 0 if they are even.
+        frequency = (
+            np.fft.fftfreq(2 * samples) * self.oversampling + (1 - carriers % 2) / 2 / carriers
+        )
+        window = 0.54 + 0.46 * np.cos(2 * np.pi * frequency.clip(-0.5, 0.5))
+        spectrum = power(scipy.fft.fft(pulses, 2 * samples)) * window.astype(np.float32)
+        response = power(scipy.fft.rfft(spectrum)[:, :samples])
+        return response / response[:, :1]
+
+
+ACF_VARIANTS = {
+    "aperiodic": AcfVariant("aperiodic"),
+    "periodic": AcfVariant("periodic", periodic=True),
+    "with_cp": AcfVariant("with CP", prefix=True),
+    "oversampled": AcfVariant(f"{OVERSAMPLING}×", oversampling=OVERSAMPLING),
+    "hamming": AcfVariant(f"{OVERSAMPLING}× Hamming", oversampling=OVERSAMPLING, hamming=True),
+}
+
+
+@dataclass(frozen=True)
+class Sidelobes:
+    """Over random pulses: the PSLR's mean in dB, that mean's 95% margin and the PSLR's first
+    percentile; and the mean energy of all sidelobes over that of the main lobe."""
+
+    pslr_db: float
+    pslr_margin_db: float
+    pslr_p1_db: float
+    isl_db: float
+
+
+def random_symbols(scheme: Scheme, seed: int, pulses: range) -> Iterator[Samples]:
+    for batch in batches(pulses, scheme.carriers):
+        yield scheme.map(scheme.random_labels(bit_source(seed, batch), len(batch)), None)
+
+
+def _pulse_sidelobes(variant: AcfVariant, symbols: Samples) -> list[Floats]:
+    powers = variant.powers(symbols)
+    main, side = np.split(powers, [variant.first_sidelobe], axis=1)
+    # A periodic ACF already holds its mirror image.
+    energy = side.sum(axis=1) * (1 if variant.periodic else 2) / (2 * main.sum(axis=1) - 1)
+    return [side.max(axis=1, initial=FLOOR), np.maximum(energy, FLOOR)]
+
+
+def _pulse_figures(scheme: Scheme, variants: list[str], seed: int, pulses: range) -> Floats:
+    """One job. Rows: the PAPR, then each variant's highest and integrated sidelobes, as ratios."""
+    oversampled = PulseFormat(scheme.carriers, 0, False, OVERSAMPLING)
+    columns = []
+    for batch in random_symbols(scheme, seed, pulses):
+        for symbols in np.array_split(batch, 2 * OVERSAMPLING):  # so that all stays in the cache
+            samples = power(ofdm_modulate(symbols, oversampled))
+            rows = [samples.max(axis=1) / samples.mean(axis=1)]
+            for name in variants:
+                rows += _pulse_sidelobes(ACF_VARIANTS[name], symbols)
+            columns.append(rows)
+    return np.concatenate(columns, axis=1)
+
+
+def _db(ratio: NDArray[np.floating]) -> NDArray[np.float64]:
+    return 10 * np.log10(ratio, dtype=np.float64)
+
+
+def measure_sensing(
+    scheme: Scheme, variants: list[str], pulses: int, seed: int, workers: Workers
+) -> tuple[float, dict[str, Sidelobes]]:
+    """The 99th percentile of the oversampled PAPR in dB, and the sidelobes in each variant."""
+    job = partial(_pulse_figures, scheme, variants, seed)
+    results = workers.map(f"{scheme.name}, sidelobes", job, jobs(pulses, scheme.carriers))
+    papr, *rows = np.concatenate(list(results), axis=1)
+    sidelobes = {}
+    for name, highest, energy in zip(variants, rows[::2], rows[1::2], strict=True):
+        pslr_db = -_db(highest)
+        sidelobes[name] = Sidelobes(
+            float(pslr_db.mean()),
+            float(NORMAL_95 * pslr_db.std() / np.sqrt(pulses)),
+            float(np.percentile(pslr_db, 1)),
+            float(_db(energy.mean(dtype=np.float64))),
+        )
+    return float(np.percentile(_db(papr), 99)), sidelobes

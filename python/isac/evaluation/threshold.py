@@ -1,0 +1,110 @@
+"""The SNR that a link needs for a given BER, and the difference between two links."""
+
+import math
+from dataclasses import dataclass
+
+from .link import Errors, Link, count_errors
+from .rates import NORMAL_95, Tally
+from .workers import Workers
+
+LOWEST_SNR_DB = -20.0
+HIGHEST_SNR_DB = 60.0
+SCOUT_FAILURES = 60
+# The anchor, which gives the slope, lies at this many times the wanted BER or more.
+ANCHOR_RATIO = 5
+# The last point must lie within this factor of the wanted BER, or the curve's bend would count.
+NEAR_RATIO = 1.5
+
+
+@dataclass(frozen=True)
+class Decibels:
+    """An estimate, whose error is Σ weight × (the relative error of a tally's total)."""
+
+    value_db: float
+    terms: tuple[tuple[float, Tally], ...]
+
+    def __sub__(self, other: "Decibels") -> "Decibels":
+        negated = tuple((-weight, tally) for weight, tally in other.terms)
+        return Decibels(self.value_db - other.value_db, self.terms + negated)
+
+    @property
+    def margin_db(self) -> float:
+        """Half of the 95% confidence interval."""
+        scaled = [(weight / tally.total, tally) for weight, tally in self.terms]
+        variance = sum(a * b * one.covariance(two) for a, one in scaled for b, two in scaled)
+        return NORMAL_95 * math.sqrt(max(variance, 0.0))
+
+
+def _slope(anchor: Errors, near: Errors) -> float:
+    """How fast ln BER falls, per dB."""
+    return math.log(anchor.bits.rate / near.bits.rate) / (near.snr_db - anchor.snr_db)
+
+
+def _crossing(anchor: Errors, near: Errors, ber: float) -> Decibels:
+    """Where the straight line through two points of ln BER meets `ber`."""
+    slope = _slope(anchor, near)
+    beyond_db = math.log(near.bits.rate / ber) / slope
+    lever = beyond_db / (near.snr_db - anchor.snr_db)
+    terms = ((1 + lever) / slope, near.bits), (-lever / slope, anchor.bits)
+    return Decibels(near.snr_db + beyond_db, terms)
+
+
+def _scout(
+    link: Link, ber: float, max_pulses: int, workers: Workers
+) -> tuple[Errors, Errors] | None:
+    """A rough point at about `ber`, and the anchor before it; None if the BER never gets there."""
+    # Enough to see SCOUT_FAILURES at the wanted BER, even if each garbles half a block.
+    limit = min(max_pulses, math.ceil(SCOUT_FAILURES / (2 * ber * link.blocks)))
+
+    def probe(snr_db: float) -> Errors:
+        return count_errors(link, snr_db, SCOUT_FAILURES, limit, workers)
+
+    anchor = above = probe(LOWEST_SNR_DB)
+    too_high_db, step_db = math.inf, 20.0
+    while above.snr_db < HIGHEST_SNR_DB and too_high_db - above.snr_db > 0.01:
+        snr_db = min(above.snr_db + step_db, (above.snr_db + too_high_db) / 2, HIGHEST_SNR_DB)
+        point = probe(round(snr_db, 3))
+        if point.bits.rate < ber / 2:
+            too_high_db = point.snr_db
+        elif point.bits.rate < 2 * ber:
+            return anchor, point
+        else:
+            # Curves bend down, so half of the way that the last slope suggests stops short.
+            way_db = math.log(point.bits.rate / ber) / max(_slope(above, point), 1e-3)
+            step_db = min(way_db * (0.9 if point.bits.rate < 30 * ber else 0.5), 3.0)
+            above = point
+            if point.bits.rate >= ANCHOR_RATIO * ber:
+                anchor = point
+    return None
+
+
+def needed_snr(
+    link: Link, ber: float, margin_db: float, max_pulses: int, workers: Workers
+) -> Decibels | None:
+    """The SNR at which the BER is `ber`, within about ±`margin_db` if `max_pulses` allow.
+
+    A cheap search finds the place. Nearly all pulses then go to one point there, which a line to
+    the anchor carries the last tenth of a dB. None means that the link does not reach `ber` by
+    HIGHEST_SNR_DB, or that `max_pulses` are too few to tell.
+    """
+    found = _scout(link, ber, max_pulses, workers)
+    if found is None:
+        return None
+    anchor, near = found
+    anchor = count_errors(link, anchor.snr_db, 5 * SCOUT_FAILURES, max_pulses, workers)
+    estimate = None
+    for attempt in range(6):
+        if not anchor.bits.rate > near.bits.rate > 0 or near.snr_db <= anchor.snr_db:
+            return None
+        estimate = _crossing(anchor, near, ber)
+        is_near = abs(math.log(near.bits.rate / ber)) < math.log(NEAR_RATIO)
+        is_precise = estimate.margin_db < 1.2 * margin_db or near.bits.pulses == max_pulses
+        if attempt and is_near and is_precise:
+            break
+        # The margin falls with the square root of the failures.
+        spread = math.sqrt(near.bits.covariance(near.bits)) / near.bits.total
+        shortfall = NORMAL_95 * spread / _slope(anchor, near) / margin_db
+        failures = max(SCOUT_FAILURES, math.ceil(len(near.bits.where) * shortfall**2))
+        snr_db = min(round(estimate.value_db, 2), HIGHEST_SNR_DB)
+        near = count_errors(link, snr_db, failures, max_pulses, workers)
+    return estimate
