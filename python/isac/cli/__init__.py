@@ -11,6 +11,7 @@ from importlib import import_module
 
 COMMANDS: dict[str, str] = {
     "models": "list the installed models and their figures",
+    "train": "train a mapper and a demapper, and write their model folder",
 }
 
 

@@ -1,0 +1,43 @@
+"""Writing a model folder so that it appears whole or not at all."""
+
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+_MODEL_FILES = {"model.json", "mapper.onnx", "demapper.onnx"}
+
+
+def check_free(folder: Path, overwrite: bool) -> None:
+    """Raises unless a model may be written to `folder`. Only a model is ever replaced."""
+    if not folder.exists():
+        parent = next(parent for parent in folder.absolute().parents if parent.exists())
+        if not parent.is_dir():
+            raise NotADirectoryError(f"{parent} is not a folder")
+    elif not folder.is_dir():
+        raise FileExistsError(f"{folder} exists and is not a folder")
+    elif others := {entry.name for entry in folder.iterdir()} - _MODEL_FILES:
+        raise FileExistsError(f"{folder} holds {min(others)!r}, which is no part of a model")
+    elif any(folder.iterdir()) and not overwrite:
+        raise FileExistsError(f"{folder} already holds a model; choose another folder or overwrite")
+
+
+@contextmanager
+def staged(folder: Path, overwrite: bool) -> Iterator[Path]:
+    """An empty folder to fill, which takes the place of `folder` if no error occurs."""
+    check_free(folder, overwrite)
+    target = folder.resolve()
+    target.parent.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(prefix=".writing-", dir=target.parent) as scratch:
+        new, old = Path(scratch, "new", target.name), Path(scratch, "old")
+        new.mkdir(parents=True)
+        yield new
+        check_free(folder, overwrite)
+        try:
+            if target.exists():
+                target.rename(old)
+            new.rename(target)
+        except BaseException:
+            if old.exists():
+                old.rename(target)
+            raise

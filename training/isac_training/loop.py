@@ -1,0 +1,138 @@
+"""The training loop."""
+
+import math
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import torch
+from torch import nn
+from tqdm import trange
+
+from .calibration import calibrate
+from .channels import CHANNELS
+from .link import Link
+from .losses import JointLoss
+from .networks import networks_of
+from .recipe import Recipe
+from .sidelobes import Sidelobes
+from .trained import Trained
+
+_SCORED_CARRIERS = 16
+_USELESS_BER = 0.3
+
+
+class DivergedError(RuntimeError):
+    """Training failed to find a working pair of networks."""
+
+    def __init__(self, sign: str) -> None:
+        super().__init__(f"training diverged: {sign}; try a lower learning rate or more epochs")
+
+
+def train(
+    recipe: Recipe | None = None,
+    *,
+    mapper: nn.Module | None = None,
+    demapper: nn.Module | None = None,
+    channel: nn.Module | None = None,
+    sidelobes: nn.Module | None = None,
+    loss: nn.Module | None = None,
+    device: str = "cpu",
+    threads: int = 1,
+    progress: bool = False,
+) -> Trained:
+    """Trains a mapper and a demapper together. Any part may be a module of your own:
+
+    mapper(bits [P, B], snr_db [P]) → symbols [P, N, 2], at any power
+    demapper(symbols [P, N, 2], noise_var [P, N], snr_db [P]) → llr [P, B]
+    channel(symbols complex [P, N], noise_var [P, 1]) → equalised symbols, noise_var [P, N]
+    sidelobes(symbols complex [P, N]) → PSLR in dB [P], or any score to raise
+    loss(bits, llr, symbols complex [P, N], pulses complex [P, N], snr_db) → a scalar
+
+    The result depends on the recipe's seed and on `threads`, not on torch's global state.
+    """
+    recipe = recipe or Recipe.of()
+    parts = {"mapper": mapper, "demapper": demapper, "channel": channel, "sidelobes": sidelobes}
+    own = tuple(name for name, part in (parts | {"loss": loss}).items() if part is not None)
+    if sidelobes is not None and loss is not None:
+        raise ValueError("a loss of your own replaces the sidelobe objective: call it in the loss")
+    with _isolated(recipe.seed, _checked_device(device), threads):
+        measure = Sidelobes(
+            recipe.carriers, recipe.acf, recipe.oversampling, recipe.window, recipe.lags
+        )
+        if sidelobes is None:
+            sidelobes = measure
+        link = Link(
+            recipe,
+            *networks_of(recipe, measure, mapper, demapper),
+            CHANNELS[recipe.channel]() if channel is None else channel,
+            JointLoss(sidelobes, recipe.weight, recipe.objective) if loss is None else loss,
+            # The paper's sample is one codeword of 16 symbols, and its demapper is most of the work.
+            scored=_SCORED_CARRIERS if recipe.kind == "lookup" and not own else recipe.carriers,
+        ).to(device)
+        history = _optimise(link, recipe, progress)
+        link.settle()
+        if recipe.calibration_batches and mapper is None and demapper is None:
+            calibrate(link.mapper, link.demapper, recipe, progress)
+        _check_result(link, history)
+        return Trained(recipe, link.mapper.cpu(), link.demapper.cpu(), measure.cpu(), history, own)
+
+
+def _checked_device(name: str) -> torch.device:
+    if not re.fullmatch(r"cpu|cuda(:\d+)?", name):
+        raise ValueError(f"device must be cpu, cuda or cuda:N, not {name!r}")
+    device = torch.device(name)
+    if device.type == "cuda" and (device.index or 0) >= torch.cuda.device_count():
+        raise RuntimeError(
+            f"torch {torch.__version__} finds no device {name}: that takes a GPU and a CUDA build "
+            "of torch (./run --gpu)"
+        )
+    return device
+
+
+@contextmanager
+def _isolated(seed: int, device: torch.device, threads: int) -> Iterator[None]:
+    """Sets torch's seed and threads, and puts the caller's back afterwards."""
+    if not 1 <= threads <= 1024:
+        raise ValueError(f"threads must be from 1 to 1024, not {threads}")
+    threads_before = torch.get_num_threads()
+    with torch.random.fork_rng([device] if device.type == "cuda" else []):
+        torch.manual_seed(seed)
+        torch.set_num_threads(threads)
+        try:
+            yield
+        finally:
+            torch.set_num_threads(threads_before)
+
+
+def _optimise(link: Link, recipe: Recipe, progress: bool) -> list[float]:
+    """Returns the mean loss of each epoch."""
+    batches = recipe.batches_per_epoch
+    optimiser = torch.optim.Adam(link.parameters(), recipe.learning_rate, fused=True)
+    schedule = torch.optim.lr_scheduler.CosineAnnealingLR(optimiser, recipe.epochs)
+    history = []
+    link.train()
+    with trange(recipe.epochs, desc="training", unit="epoch", disable=not progress) as epochs:
+        for epoch in epochs:
+            total = torch.zeros((), device=link.device)
+            for _ in range(batches):
+                optimiser.zero_grad()
+                loss = link(recipe.batch_size)
+                loss.backward()
+                optimiser.step()
+                total += loss.detach()
+            history.append(total.item() / batches)
+            if not math.isfinite(history[-1]):
+                raise DivergedError(f"the loss is {history[-1]} in epoch {epoch + 1}")
+            if recipe.schedule == "cosine":
+                schedule.step()
+            epochs.set_postfix_str(f"loss {history[-1]:.4f}", refresh=False)
+    return history
+
+
+def _check_result(link: Link, history: list[float]) -> None:
+    if history[-1] > history[0] + max(abs(history[0]) / 4, 1):
+        raise DivergedError(f"the loss rose from {history[0]:.3g} to {history[-1]:.3g}")
+    ber = link.quiet_ber()
+    if not ber < _USELESS_BER:
+        raise DivergedError(f"the model carries no data (its BER with little noise is {ber:.2f})")

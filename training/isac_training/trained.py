@@ -1,0 +1,160 @@
+"""A trained pair of networks, its figures and its model folder."""
+
+import hashlib
+import json
+import shlex
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from .export import to_onnx
+from .folder import staged
+from .link import chunk_sizes
+from .networks import Normalised, is_symbolwise
+from .recipe import Recipe
+from .sidelobes import Sidelobes, papr_db
+from .symbols import gray_qam, label_bits, label_means
+
+_FIGURE_PULSES = 20_000
+_FIGURE_SYMBOLS = 64 * _FIGURE_PULSES
+# A label has a centre if the symbols lie nearer to theirs than this, in mean square.
+_MAX_CENTRE_SPREAD = 0.1
+
+
+@dataclass
+class Trained:
+    """What `train` returns. `losses` has the mean of each epoch; `own_parts` names the user's."""
+
+    recipe: Recipe
+    mapper: Normalised
+    demapper: nn.Module
+    sidelobes: Sidelobes
+    losses: list[float]
+    own_parts: tuple[str, ...] = ()
+
+    @property
+    def default_snr_db(self) -> float:
+        return sum(self.recipe.snr_db) / 2
+
+    @cached_property
+    @torch.no_grad()
+    def _sample(self) -> tuple[Tensor, Tensor]:
+        """Labels [P, N] and their symbols [P, N, 2] at the default operating point."""
+        recipe, generator = self.recipe, torch.Generator().manual_seed(0)
+        bits_of_label = label_bits(recipe.bits_per_symbol)
+        labels = [
+            torch.randint(len(bits_of_label), (size, recipe.carriers), generator=generator)
+            for size in chunk_sizes(recipe, _FIGURE_SYMBOLS // recipe.carriers)
+        ]
+        snr_db = torch.full((len(labels[0]),), self.default_snr_db)
+        symbols = [self.mapper(bits_of_label[chunk].flatten(1), snr_db) for chunk in labels]
+        return torch.cat(labels), torch.cat(symbols).contiguous()
+
+    def centres(self) -> Tensor | None:
+        """[M, 2]: the mean symbol of each label, or None if labels do not keep to a place."""
+        labels, symbols = self._sample
+        centres = label_means(symbols, labels, 2**self.recipe.bits_per_symbol)
+        spread = 2 * (symbols - centres[labels]).square().mean()
+        return centres if spread < _MAX_CENTRE_SPREAD else None
+
+    def figures(self) -> dict[str, float]:
+        """The mean PSLR, its gain over Gray QAM of the same size, and the 99th-percentile PAPR.
+
+        The `trained_` figures are by the recipe's sidelobe measure, where that is not the usual.
+        """
+        labels, symbols = self._sample
+        ours = torch.view_as_complex(symbols)
+        qam = torch.view_as_complex(gray_qam(self.recipe.bits_per_symbol))[labels]
+        measures = {"": Sidelobes(self.recipe.carriers)}
+        if self.recipe.has_own_measure:
+            measures["trained_"] = self.sidelobes
+        figures = {}
+        for prefix, measure in measures.items():
+            pslr_db, qam_pslr_db = (_per_pulse(measure, pulses).mean() for pulses in (ours, qam))
+            figures[prefix + "pslr_db"] = pslr_db
+            figures[prefix + "pslr_gain_db"] = pslr_db - qam_pslr_db
+        figures["papr_db"] = _per_pulse(papr_db, ours).quantile(0.99)
+        return {name: round(value.item(), 2) for name, value in figures.items()}
+
+    def graphs(self) -> dict[str, bytes]:
+        """The two ONNX files, by name."""
+        # Any number of pulses will do, but for 0 and 1, which the exporter takes for constants.
+        pulses, carriers = 3, self.recipe.carriers
+        snr = {"snr_db": torch.full((pulses,), self.default_snr_db)}
+        sent = {"bits": torch.zeros(pulses, self.recipe.bits_per_pulse)}
+        received = {
+            "symbols": torch.zeros(pulses, carriers, 2),
+            "noise_var": torch.ones(pulses, carriers),
+        }
+        return {
+            "mapper.onnx": to_onnx(self.mapper, sent | snr, "symbols"),
+            "demapper.onnx": to_onnx(self.demapper, received | snr, "llr"),
+        }
+
+    def save(
+        self,
+        folder: str | PathLike[str],
+        overwrite: bool = False,
+        description: str | None = None,
+        measure: Callable[[Path], dict[str, float]] | None = None,
+    ) -> dict[str, float]:
+        """Writes the model folder and returns its figures.
+
+        `measure` may add figures: it is given a complete folder, before that takes its name.
+        """
+        with staged(Path(folder), overwrite) as stage:
+            graphs = self.graphs()
+            for name, graph in graphs.items():
+                (stage / name).write_bytes(graph)
+            manifest = self._manifest(stage.name, graphs, description)
+            _write_manifest(stage, manifest)
+            if measure:
+                manifest["figures"] |= measure(stage)
+                _write_manifest(stage, manifest)
+        return manifest["figures"]
+
+    def _manifest(
+        self, name: str, graphs: dict[str, bytes], description: str | None
+    ) -> dict[str, Any]:
+        recipe, centres = self.recipe, self.centres()
+        own_networks = {"mapper", "demapper"} & set(self.own_parts)
+        conditioned = recipe.kind == "lookup" or own_networks
+        low, high = recipe.snr_db if conditioned else (self.default_snr_db,) * 2
+        words = ["gr_isac", "train", name, *recipe.options()]
+        command = shlex.join(words + (["--description", description] if description else []))
+        if self.own_parts:
+            command += f"  # in Python, with one's own {', '.join(self.own_parts)}"
+        return {
+            "format_version": 1,
+            "kind": "custom" if "mapper" in own_networks else recipe.kind,
+            **({"description": description} if description else {}),
+            "carriers": recipe.carriers,
+            "bits_per_symbol": recipe.bits_per_symbol,
+            "snr_db": {"min": low, "max": high, "default": self.default_snr_db},
+            "symbolwise": {
+                "mapper": is_symbolwise(self.mapper),
+                "demapper": is_symbolwise(self.demapper),
+            },
+            "made_by": {"command": command, "seed": recipe.seed},
+            "figures": self.figures(),
+            "sha256": {name: hashlib.sha256(graph).hexdigest() for name, graph in graphs.items()},
+            "centres": None if centres is None else centres.double().round(decimals=6).tolist(),
+            "interleaver": np.random.RandomState(0).permutation(recipe.bits_per_pulse).tolist(),
+        }
+
+
+def _per_pulse(measure: Callable[[Tensor], Tensor], symbols: Tensor) -> Tensor:
+    return torch.cat([measure(chunk) for chunk in symbols.split(256)])
+
+
+def _write_manifest(folder: Path, manifest: dict[str, Any]) -> None:
+    """One key to a line."""
+    lines = [f'  "{key}": {json.dumps(value, allow_nan=False)}' for key, value in manifest.items()]
+    (folder / "model.json").write_text("{\n" + ",\n".join(lines) + "\n}\n")
