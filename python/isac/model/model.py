@@ -121,6 +121,16 @@ class Model:
         """A SHA-256 in hexadecimal that identifies the two graphs."""
         return self.files.checksum
 
+    def alternatives(self) -> list[str]:
+        """This model's name, then those of the shipped models that can replace it while running."""
+        infos = {name: read_folder(SHIPPED / name, name).info for name in shipped_models()}
+        return [self.name] + [
+            name
+            for name, info in infos.items()
+            if name != self.name
+            and (info["carriers"], info["bits_per_symbol"]) == (self.carriers, self.bits_per_symbol)
+        ]
+
     def decoder_weights(self, n: int, k: int) -> list[float] | None:
         """The weights trained for the (n, k) polar decoder, if the model has any."""
         return (self.info.get("decoder_weights") or {}).get(f"{n},{k}")

@@ -1,0 +1,52 @@
+id: isac_mapper
+label: Mapper
+category: '[ISAC]/Modulation'
+flags: [python]
+
+parameters:
+- id: model
+  label: Model
+  dtype: string
+  default: balanced
+- id: snr_db
+  label: Operating point (dB)
+  dtype: raw
+  default: None
+  hide: ${ 'part' if snr_db is None else 'none' }
+- id: provider
+  label: Runs on
+  dtype: enum
+  default: "'cpu'"
+  options: ["'cpu'", "'cuda'"]
+  option_labels: [CPU, CUDA]
+  hide: part
+
+inputs:
+- {domain: stream, dtype: byte, label: bits}
+- {domain: message, id: control, optional: true}
+
+outputs:
+- {domain: stream, dtype: complex, label: symbols}
+
+asserts:
+- ${ snr_db is None or isinstance(snr_db, (int, float)) }
+
+templates:
+  imports: from gnuradio import isac
+  make: isac.mapper(${model}, ${snr_db}, ${provider})
+  callbacks:
+  - request(model=${model})
+  - request(snr_db=${snr_db})
+
+documentation: |-
+  Maps each pulse's bits, one in each byte, to its symbols, with a model's mapper on ONNX Runtime.
+
+  Model: a shipped name (see gr_isac models) or a model folder.
+
+  Operating point: the SNR that an SNR-conditioned model shapes its points for, or None for its default.
+
+  Both can change while running: by variable, or by a message that holds a name, a number, or a dictionary with "model" and "snr_db". The change falls on a pulse boundary and is tagged isac_model, which the AE Demapper follows. A model of another size is refused, and logged.
+
+  CUDA needs onnxruntime-gpu.
+
+file_format: 1
