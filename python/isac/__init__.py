@@ -25,6 +25,7 @@ _NAMES_BY_MODULE: dict[str, tuple[str, ...]] = {
     "model": ("Model", "ModelError", "shipped_models"),
     "ofdm": ("apply_channel", "equalize", "ofdm_demodulate", "ofdm_modulate"),
     "polar": ("PolarCode", "polar_encoder", "polar_scl_decoder"),
+    "polar_fec_api": ("polar_fec_decoder", "polar_fec_encoder"),
 }
 _MODULE_BY_NAME = {name: module for module, names in _NAMES_BY_MODULE.items() for name in names}
 __all__ = sorted(_MODULE_BY_NAME)
