@@ -20,5 +20,8 @@ set_target_properties(gnuradio-isac PROPERTIES UNITY_BUILD ${ISAC_UNITY_BUILD} U
 install(TARGETS gnuradio-isac EXPORT gnuradio-isacTargets LIBRARY DESTINATION lib)
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/include/ DESTINATION include)
 install(EXPORT gnuradio-isacTargets NAMESPACE gnuradio:: DESTINATION lib/cmake/gnuradio-isac)
+include(CMakePackageConfigHelpers)
+write_basic_package_version_file(gnuradio-isacConfigVersion.cmake COMPATIBILITY SameMinorVersion)
 install(FILES ${PROJECT_SOURCE_DIR}/cmake/gnuradio-isacConfig.cmake
+              ${CMAKE_CURRENT_BINARY_DIR}/gnuradio-isacConfigVersion.cmake
         DESTINATION lib/cmake/gnuradio-isac)
