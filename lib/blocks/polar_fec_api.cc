@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #include <gnuradio/isac/polar_fec_api.h>
 
+#include "blocks/log.h"
 #include "require.h"
 
 #include <algorithm>
@@ -50,8 +51,9 @@ public:
     void generic_work(fec_input in, void* out) override
     {
         if (d_bits % d_code->k() != 0)
-            return d_logger->error("dropped a packet of {} bits, which is no multiple of k = {}",
-                                   d_bits, d_code->k());
+            return log_error(
+                *d_logger, "dropped a packet of " + std::to_string(d_bits) +
+                               " bits, which is no multiple of k = " + std::to_string(d_code->k()));
         d_code->encode({static_cast<const uint8_t*>(in), d_bits},
                        {static_cast<uint8_t*>(out), coded_bits()});
     }
@@ -119,8 +121,9 @@ public:
             return;
         if (d_bits % d_code->k() == 0)
             return decode(llr, bits, d_bits / d_code->k());
-        d_logger->error("zeroed a packet of about {} LLRs, which is no multiple of n = {}",
-                        get_input_size(), d_code->n());
+        log_error(*d_logger,
+                  "zeroed a packet of about " + std::to_string(get_input_size()) +
+                      " LLRs, which is no multiple of n = " + std::to_string(d_code->n()));
         std::fill_n(bits, d_bits, 0);
     }
 
