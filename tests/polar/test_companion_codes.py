@@ -65,9 +65,9 @@ def graph(tmp_path_factory):
             uses = {f"{side}_list": name, "threadtype": "ordinary" if "ndim" in values else "none"}
             ends.append(block(f"{scheme}_fec_{side}", f"fec_extended_{side}", **uses))
         links.append(link(f"fec_{scheme}", *ends))
-    options = block("options", "options", id="codes", generate_options="no_gui", run_options="run")
+    options = {"id": "codes", "generate_options": "no_gui", "run_options": "run"}
     description = {
-        "options": options,
+        "options": {"parameters": options, "states": {"state": "enabled"}},
         "blocks": parts + [part for chain, _ in links for part in chain],
         "connections": [wire for _, wires in links for wire in wires],
         "metadata": {"file_format": 1},

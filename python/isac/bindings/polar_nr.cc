@@ -9,7 +9,7 @@ using namespace gr::isac;
 namespace
 {
 
-// Bound on first use, because the base classes come from gnuradio.fec, which is slow to import.
+// Bound on first use: the base classes come from gnuradio.fec, which most programs never load.
 void bind_fec_api(const py::module_& module)
 {
     using codec_ptr = std::shared_ptr<polar_codec>;
