@@ -16,6 +16,8 @@ SIZES = [
     *[(359, 1088), (360, 1087), (360, 1088), (361, 1089), (359, 8192), (1012, 1023)],
     *[(1013, 1036), (1012, 1087), (1705, 2049), (1706, 1728), (1706, 16385)],
 ]
+# Punctured codes in which Sionna 2.2 uses a position that the standard freezes.
+UNLIKE_SIONNA = [(63, 192), (272, 770)]
 
 
 def random_sizes(count):
@@ -44,7 +46,7 @@ def test_public_vectors(name):
     assert np.array_equal(code.decode(2.0 * sent - 1), bits)
 
 
-@pytest.mark.parametrize(("k", "e"), SIZES + random_sizes(60))
+@pytest.mark.parametrize(("k", "e"), SIZES + UNLIKE_SIONNA + random_sizes(60))
 def test_follows_the_reference_and_decodes(k, e):
     code = isac.PolarCode.nr_uplink(k, e)
     assert (code.k, code.n, code.crc) == (k, e, "crc6" if k < 20 else "crc11")
@@ -55,6 +57,10 @@ def test_follows_the_reference_and_decodes(k, e):
         decoded, crc_ok = code.decode(2.0 * sent - 1, list_size, adaptive=False, return_crc=True)
         assert np.array_equal(decoded, bits)
         assert crc_ok.all()
+
+
+def test_puncturing_freezes_the_last_of_the_leading_positions_too():
+    assert isac.PolarCode.nr_uplink(63, 192).frozen[:96] == list(range(96))  # 3N/4 - E/2 = 96
 
 
 @pytest.mark.parametrize("k", range(12, 20))
@@ -130,7 +136,7 @@ def test_blocks(k, e):
 
 
 def test_agrees_with_sionna():
-    """Sionna has no parity checks and no segmentation, and freezes other bits when it punctures."""
+    """Sionna has no parity checks and no segmentation."""
     sionna = pytest.importorskip("sionna.phy.fec.polar", reason="sionna-no-rt is not installed")
     import torch
 
@@ -139,8 +145,6 @@ def test_agrees_with_sionna():
         if k < 20 or k > 1012 or e >= 1088:
             continue
         code, theirs = isac.PolarCode.nr_uplink(k, e), sionna.Polar5GEncoder(k, e)
-        if e < theirs.n_polar and 16 * (k + 11) <= 7 * e and code.frozen != list(theirs.frozen_pos):
-            continue
         bits = payloads(code, 4)
         assert np.array_equal(theirs(torch.tensor(bits).float()).cpu().numpy(), code.encode(bits))
         compared += 1
