@@ -17,7 +17,7 @@ SIZES = [
     *[(1013, 1036), (1012, 1087), (1705, 2049), (1706, 1728), (1706, 16385)],
 ]
 # Punctured codes in which Sionna 2.2 uses a position that the standard freezes.
-UNLIKE_SIONNA = [(63, 192), (272, 770)]
+UNLIKE_SIONNA = [(63, 192), (65, 192), (265, 640), (272, 770)]
 
 
 def random_sizes(count):
@@ -142,7 +142,7 @@ def test_agrees_with_sionna():
 
     compared = 0
     for k, e in SIZES + random_sizes(150):
-        if k < 20 or k > 1012 or e >= 1088:
+        if k < 20 or k > 1012 or e >= 1088 or (k, e) in UNLIKE_SIONNA:
             continue
         code, theirs = isac.PolarCode.nr_uplink(k, e), sionna.Polar5GEncoder(k, e)
         bits = payloads(code, 4)
