@@ -24,12 +24,10 @@ def tag(offset, key="mark", value=None):
     return gr.python_to_tag({"offset": offset, "key": pmt.intern(key), "value": value})
 
 
-def source(items, tags=(), chunk=None, repeat=False):
-    """`chunk` is the most items that the source hands over at a time."""
+def source(items, tags=(), repeat=False):
     make = SOURCES.get(items.dtype.name, blocks.vector_source_c)
     block = make(items.ravel().tolist(), repeat, 1, list(tags))
-    if chunk:
-        block.set_max_noutput_items(chunk)
+    block.set_max_noutput_items(1 << 30)  # with tags, it emits all its items or none
     return block
 
 
@@ -50,13 +48,16 @@ class Sink:
         return [(t.offset, pmt.to_python(t.value)) for t in found]
 
 
-def run_block(block, *inputs, outputs=1, tags=(), chunk=None):
-    """Feeds `inputs` to the block's ports, the first one with `tags`. Returns a Sink per output."""
+def run_block(block, *inputs, outputs=1, tags=(), chunk=1 << 20):
+    """Feeds `inputs` to the block's ports, the first one with `tags`, `chunk` items at a time.
+
+    Returns a Sink for each output.
+    """
     graph = gr.top_block()
     for port, items in enumerate(inputs):
-        graph.connect(source(items, () if port else tags, chunk), (block, port))
+        graph.connect(source(items, () if port else tags), blocks.copy(items.itemsize), (block, port))
     sinks = [Sink(graph, block, port) for port in range(outputs)]
-    graph.run()
+    graph.run(chunk)
     return sinks[0] if outputs == 1 else sinks
 
 

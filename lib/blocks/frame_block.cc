@@ -21,6 +21,7 @@ frame_block::frame_block(size_t in_frame, std::vector<size_t> out_frames, size_t
       d_counted_frame(std::ranges::max(d_out_frames))
 {
     set_tag_propagation_policy(TPP_DONT);
+    set_fixed_rate(true); // else a max_noutput_items below one frame stalls the block for ever
     request_large_buffers();
 }
 
@@ -42,14 +43,15 @@ void frame_block::request_large_buffers()
 bool frame_block::check_topology(int /*ninputs*/, int noutputs)
 {
     // A sink at any other rate than 1 would wait for ever on a stream that ends inside a frame.
-    d_counted_frame = noutputs == 0 ? d_in_frame : std::ranges::max(d_out_frames);
+    d_is_sink = noutputs == 0;
+    d_counted_frame = d_is_sink ? d_in_frame : std::ranges::max(d_out_frames);
     request_large_buffers();
     return true;
 }
 
 bool frame_block::start()
 {
-    set_output_multiple(static_cast<int>(d_counted_frame));
+    set_output_multiple(d_is_sink ? 1 : static_cast<int>(d_counted_frame));
     return true;
 }
 
@@ -57,6 +59,17 @@ bool frame_block::stop()
 {
     request_large_buffers();
     return true;
+}
+
+int frame_block::fixed_rate_ninput_to_noutput(int ninput)
+{
+    return static_cast<int>(
+        std::min<size_t>(ninput / d_in_frame * d_counted_frame, std::numeric_limits<int>::max()));
+}
+
+int frame_block::fixed_rate_noutput_to_ninput(int noutput)
+{
+    return static_cast<int>(noutput / d_counted_frame * d_in_frame);
 }
 
 void frame_block::forecast(int /*noutput_items*/, gr_vector_int& ninput_items_required)
@@ -68,8 +81,8 @@ int frame_block::general_work(int noutput_items, gr_vector_int& ninput_items,
                               gr_vector_const_void_star& input_items,
                               gr_vector_void_star& output_items)
 {
-    const size_t frames =
-        std::min(noutput_items / d_counted_frame, std::ranges::min(ninput_items) / d_in_frame);
+    const size_t at_hand = std::ranges::min(ninput_items) / d_in_frame;
+    const size_t frames = d_is_sink ? at_hand : std::min(at_hand, noutput_items / d_counted_frame);
     process(frames, input_items, output_items);
     forward_tags(frames, output_items.size());
     consume_each(static_cast<int>(frames * d_in_frame));

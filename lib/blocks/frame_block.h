@@ -19,6 +19,8 @@ public:
     bool check_topology(int ninputs, int noutputs) override;
     bool start() override;
     bool stop() override;
+    int fixed_rate_ninput_to_noutput(int ninput) override;
+    int fixed_rate_noutput_to_ninput(int noutput) override;
     void forecast(int noutput_items, gr_vector_int& ninput_items_required) override;
     int general_work(int noutput_items, gr_vector_int& ninput_items,
                      gr_vector_const_void_star& input_items,
@@ -58,6 +60,7 @@ private:
     size_t d_in_frame;
     std::vector<size_t> d_out_frames;
     size_t d_lookahead;
+    bool d_is_sink = false;
     size_t d_counted_frame; // the scheduler counts one number of items for all outputs
     std::vector<tag_t> d_tags;
 };

@@ -1,6 +1,6 @@
 import numpy as np
 import pytest
-from gnuradio import gr, isac
+from gnuradio import blocks, gr, isac
 from streams import Sink, random_symbols, run_block, source, tag
 
 FORMATS = [
@@ -50,9 +50,9 @@ def test_blocks_match_numpy_and_return_tags_to_their_place(format, chunk):
     n = format.carriers
     offsets = [0, 1, n - 1, n, 3 * n + 5, 7 * n - 1]
     graph, pulse, demod = gr.top_block(), isac.ofdm_pulse(format), isac.ofdm_demod(format)
-    graph.connect(source(symbols, map(tag, offsets), chunk), pulse, demod)
+    graph.connect(source(symbols, map(tag, offsets)), blocks.copy(8), pulse, demod)
     pulses, back = Sink(graph, pulse), Sink(graph, demod)
-    graph.run()
+    graph.run(chunk)
     np.testing.assert_array_equal(pulses.items, isac.ofdm_modulate(symbols, format).ravel())
     np.testing.assert_allclose(back.items, symbols.ravel(), atol=1e-5)
     assert (format.pulse_samples, n) in pulses.tags()

@@ -70,7 +70,7 @@ def test_probe_measures_the_body_alone(chunk):
 @pytest.mark.parametrize("samples", [0, 30, 49, 7 * 49 + 30])
 def test_probe_without_outputs_counts_whole_pulses_and_ends(samples):
     probe = isac.pslr_probe(isac.PulseFormat(40, 9))
-    run_block(probe, random_symbols((samples,)), outputs=0)
+    run_block(probe, random_symbols((samples,)), outputs=0, chunk=7)
     assert probe.statistics().pulses == samples // 49
 
 

@@ -54,6 +54,7 @@ class ModelBlock(gr.basic_block):
         self.set_relative_rate(self._out_pulse, self._in_pulse)
         self.set_tag_propagation_policy(gr.TPP_DONT)
         self._request_large_buffers()
+        self.set_max_noutput_items(self.output_multiple())
         self.message_port_register_in(CONTROL_PORT)
         self.set_msg_handler(CONTROL_PORT, self.handle_control)
 
@@ -125,6 +126,10 @@ class ModelBlock(gr.basic_block):
     def _request_large_buffers(self) -> None:
         # Buffers are sized from this before start(), which then lowers it to one pulse.
         self.set_output_multiple(BATCH_SYMBOLS // self.model().carriers * self._out_pulse)
+
+    def set_max_noutput_items(self, items: int) -> None:
+        """At least one pulse: with less, from here or from the top block, no work would be done."""
+        self.gateway.set_max_noutput_items(max(items, self._out_pulse))
 
     def start(self) -> bool:
         self.set_output_multiple(self._out_pulse)

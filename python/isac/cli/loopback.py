@@ -1,0 +1,83 @@
+"""`gr_isac loopback`: the chain of grc/isac_loopback.grc, without a display."""
+
+import argparse
+import time
+from pathlib import Path
+
+import numpy as np
+
+from .._native import PulseFormat
+from ..blocks.loopback import ECHO_AMPLITUDES_BY_CELL, Loopback
+from ..display.loopback import Recording, save_loopback_picture
+from ..display.table import format_table
+from ..model import Model
+from ..ofdm import ofdm_modulate
+
+PICTURED_SYMBOLS = 64_000
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add(
+        "--model",
+        dest="models",
+        nargs="+",
+        action="extend",
+        metavar="MODEL",
+        help="shipped names or folders to compare with 16qam (default: balanced)",
+    )
+    add("--snr-db", type=float, default=10.5, help="the channel's Es/N0 (default: 10.5)")
+    add("--channel", choices=("awgn", "rayleigh"), default="awgn", help="(default: awgn)")
+    add("--pulses", type=int, default=100_000, help="for each model (default: 100000)")
+    add("--list-size", type=int, default=8, help="of the polar decoder (default: 8)")
+    add("--provider", choices=("cpu", "cuda"), default="cpu", help="(default: cpu)")
+    add("--seed", type=int, default=0, help="of the bits and the noise (default: 0)")
+    add("--picture", type=Path, default=Path("loopback.png"), help="(default: loopback.png)")
+
+
+def _flowgraph(model: Model, args: argparse.Namespace, pulses: int, record: bool) -> Loopback:
+    return Loopback(model, pulses, args.snr_db, args.channel, args.list_size, args.seed, record)
+
+
+def _record(model: Model, args: argparse.Namespace) -> Recording:
+    graph = _flowgraph(model, args, min(args.pulses, PICTURED_SYMBOLS // model.carriers), True)
+    graph.run_to_the_end()
+    sent, received, profiles = (
+        np.array(sink.data(), np.complex64).reshape(-1, model.carriers)
+        for sink in (graph.sent, graph.received, graph.profiles)
+    )
+    bodies = ofdm_modulate(sent, PulseFormat(model.carriers, guard=0))
+    return Recording(model.name, sent, received, bodies, profiles)
+
+
+def _measure(model: Model, args: argparse.Namespace) -> dict[str, str]:
+    graph = _flowgraph(model, args, args.pulses, False)
+    start_s = time.perf_counter()
+    graph.run_to_the_end()
+    elapsed_s = time.perf_counter() - start_s
+    pslr, bits = graph.pslr.statistics(), graph.ber.bits()
+    return {
+        "model": model.name,
+        "BER": f"{graph.ber.errors() / bits:.1e}",
+        "bit errors": f"{graph.ber.errors():,}",
+        "mean PSLR dB": f"{pslr.mean_db:.2f}",
+        "payload Mb/s": f"{bits / elapsed_s / 1e6:.1f}",
+        "MS/s": f"{pslr.pulses * graph.format.pulse_samples / elapsed_s / 1e6:.1f}",
+    }
+
+
+def run(args: argparse.Namespace) -> None:
+    models = [Model.load(name, args.provider) for name in args.models or ["balanced"]]
+    if all(model.name != "16qam" for model in models):
+        carriers = models[0].carriers
+        models.append(Model.load("16qam") if carriers == 64 else Model.baseline("16qam", carriers))
+    # The short runs come first, so that a bad option or path shows at once.
+    recordings = [_record(model, args) for model in models]
+    save_loopback_picture(recordings, ECHO_AMPLITUDES_BY_CELL, args.picture)
+    print(
+        f"{args.pulses:,} pulses for each model at Es/N0 {args.snr_db:g} dB ({args.channel}), "
+        f"(64,32) polar code, list size {args.list_size}",
+        flush=True,
+    )
+    print(format_table([_measure(model, args) for model in models]))
+    print(f"picture: {args.picture}")
