@@ -38,8 +38,9 @@ def test_mean_pslr_of_the_baselines(name, aperiodic_db, periodic_db):
 
 
 def test_mean_periodic_sidelobe_of_16qam_follows_its_kurtosis():
-    power = abs(isac.acf(bodies("16qam"), periodic=True)[:, 1:]) ** 2
-    assert power.mean() == pytest.approx(0.32 / 64.32, rel=0.02)
+    rows = bodies("16qam")
+    power = abs(isac.acf(rows, periodic=True) * (abs(rows) ** 2).sum(axis=1, keepdims=True)) ** 2
+    assert power[:, 1:].mean() / power[:, 0].mean() == pytest.approx(0.32 / 64.32, rel=0.01)
 
 
 @pytest.mark.parametrize("chunk", [7, 4096])

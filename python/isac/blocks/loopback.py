@@ -74,7 +74,7 @@ class Loopback(gr.top_block):
             (self.ber, 1),
         )
         self.connect(bits, self.ber)
-        bits.set_min_output_buffer(1 << 20)  # it holds every bit that is on its way
+        bits.set_min_output_buffer(0, 1 << 20)  # it holds every bit that is on its way
 
         self.pslr = _native.pslr_probe(self.format)
         self.connect(ofdm_pulse, self.pslr)
