@@ -4,6 +4,7 @@
 #include <gnuradio/isac/polar_codec.h>
 
 #include <optional>
+#include <string>
 
 namespace gr::isac
 {
@@ -15,6 +16,12 @@ struct plan;
 
 /// The positions 0 to n - 1, least reliable first (TS 38.212 Table 5.3.1.2-1).
 ISAC_API std::vector<int> polar_reliability_order(int n);
+
+/// Highway's names for the instruction sets that the codec can use here, the default first.
+ISAC_API std::vector<std::string> polar_instruction_sets();
+
+/// Makes the whole process use one of them, for tests and benchmarks. All give the same bits.
+ISAC_API void polar_use_instruction_set(std::string_view name);
 
 /// A polar code x = u G, where G is a Kronecker power of [1 0; 1 1], with no bit reversal.
 ///

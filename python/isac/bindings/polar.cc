@@ -44,6 +44,9 @@ array<uint8_t> decode(const polar_codec& code, const array<float>& llr, int list
 
 void bind_polar(py::module_& module)
 {
+    module.def("polar_instruction_sets", &polar_instruction_sets);
+    module.def("polar_use_instruction_set", &polar_use_instruction_set);
+
     py::class_<polar_codec, codec_ptr>(module, "polar_codec")
         .def("n", &polar_codec::n)
         .def("k", &polar_codec::k)

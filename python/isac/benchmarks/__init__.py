@@ -1,0 +1,1 @@
+"""What `gr_isac bench` measures."""
