@@ -50,7 +50,7 @@ def construct(K, E, n_pc):
         barred = set(J[E:])
     active = [q for q in reliability() if q < N and q not in barred][-(K + n_pc) :]
     n_wm = int(n_pc > 0 and E - K + 3 > 192)
-    by_weight = sorted(active[n_pc:][::-1], key=lambda q: generator(N)[q].sum())
+    by_weight = sorted(active[n_pc:], key=lambda q: (generator(N)[q].sum(), -active.index(q)))
     return N, J, set(active), active[: n_pc - n_wm] + by_weight[:n_wm]
 
 

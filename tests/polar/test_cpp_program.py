@@ -20,9 +20,7 @@ def test_a_cpp_program_builds_against_the_installed_package(tmp_path):
     run("cmake", source, "-B", tmp_path, "-GNinja", f"-DCMAKE_PREFIX_PATH={prefix}")
     run("cmake", "--build", tmp_path)
 
-    sent, decoded, crc_ok, through_api, refusal = run(
-        tmp_path / "polar_program"
-    ).splitlines()
+    sent, decoded, crc_ok, through_api, refusal = run(tmp_path / "polar_program").splitlines()
     expected = isac.PolarCode.nr_uplink(24, 100).encode([[1, 0, 0] * 8])[0]
     assert sent == "".join(map(str, expected))
     assert (decoded, crc_ok, through_api) == ("100" * 8, "1", "100" * 8)
