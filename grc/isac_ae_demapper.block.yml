@@ -41,8 +41,8 @@ templates:
   imports: from gnuradio import isac
   make: isac.ae_demapper(${model}, ${snr_db}, ${provider}, ${follow_tags})
   callbacks:
-  - request(model=${model})
-  - request(snr_db=${snr_db})
+  - request_model(${model})
+  - request_snr_db(${snr_db})
 
 documentation: |-
   Turns equalised symbols and their noise variances into LLRs, with a model's demapper. A positive LLR means bit 1. A NaN gives LLRs of 0.

@@ -35,8 +35,8 @@ templates:
   imports: from gnuradio import isac
   make: isac.mapper(${model}, ${snr_db}, ${provider})
   callbacks:
-  - request(model=${model})
-  - request(snr_db=${snr_db})
+  - request_model(${model})
+  - request_snr_db(${snr_db})
 
 documentation: |-
   Maps each pulse's bits, one in each byte, to its symbols, with a model's mapper on ONNX Runtime.

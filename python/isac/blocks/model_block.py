@@ -82,6 +82,13 @@ class ModelBlock(gr.basic_block):
             return False
         return True
 
+    # The Companion cannot pass keywords: it would rewrite one that is also a variable's name.
+    def request_model(self, model: ModelSource) -> bool:
+        return self.request(model=model)
+
+    def request_snr_db(self, snr_db: float | None) -> bool:
+        return self.request(snr_db=snr_db)
+
     def handle_control(self, message: Any) -> None:
         """Takes a model's name, an SNR, or a pair or dictionary with "model" and "snr_db"."""
         if pmt.is_symbol(message):
