@@ -21,7 +21,7 @@ _NAMES_BY_MODULE: dict[str, tuple[str, ...]] = {
     "blocks.demapper": ("ae_demapper",),
     "blocks.mapper": ("mapper",),
     "correlation": ("acf", "pslr_db", "range_profiles"),
-    "evaluation": ("headline_figures",),
+    "evaluation": ("evaluate", "headline_figures"),
     "model": ("Model", "ModelError", "shipped_models"),
     "ofdm": ("apply_channel", "equalize", "ofdm_demodulate", "ofdm_modulate"),
     "polar": ("PolarCode", "polar_encoder", "polar_scl_decoder"),

@@ -1,7 +1,8 @@
-"""`gr_isac models`: lists models with their figures, or writes a baseline as a folder."""
+"""`gr_isac models`: lists models, compares them afresh, or writes a baseline as a folder."""
 
 import argparse
 import shlex
+import sys
 from dataclasses import replace
 from pathlib import Path
 
@@ -23,20 +24,36 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--commands", action="store_true", help="show the command that made each model"
     )
+    parser.add_argument(
+        "--compare",
+        type=Path,
+        metavar="PNG",
+        help="measure the models afresh, under Rayleigh fading too, and plot gain against price",
+    )
     making = parser.add_argument_group("writing a baseline")
     making.add_argument("--make", metavar="NAME", help="a baseline such as 64qam or 8psk")
     making.add_argument("--carriers", type=int, default=64, help="(default: 64)")
     making.add_argument("--output", type=Path, metavar="DIR", help="a new folder (default: NAME)")
+    making.add_argument(
+        "--no-figures", action="store_true", help="do not measure it, which takes some seconds"
+    )
 
 
-def _make_baseline(name: str, carriers: int, folder: Path) -> Model:
-    files = Model.baseline(name, carriers).files
-    command = shlex.join(["gr_isac", "models", "--make", name, "--carriers", str(carriers)])
-    info = files.info | {
+def _make_baseline(name: str, carriers: int, folder: Path, with_figures: bool) -> Model:
+    model = Model.baseline(name, carriers)
+    words = ["gr_isac", "models", "--make", name, "--carriers", str(carriers)]
+    info = model.info | {
         "description": f"Gray-labelled {name.upper()} with exact LLRs",
-        "made_by": {"command": command, "seed": None},
+        "made_by": {
+            "command": shlex.join(words + ["--no-figures"] * (not with_figures)),
+            "seed": None,
+        },
     }
-    Model(replace(files, info=info)).save(folder)
+    if with_figures:
+        from ..evaluation import headline_figures  # listing models needs no SciPy
+
+        info["figures"] = headline_figures(model, progress=sys.stderr.isatty())
+    Model(replace(model.files, info=info)).save(folder)
     return Model.load(folder)
 
 
@@ -56,7 +73,15 @@ def _row(model: Model, with_command: bool) -> dict[str, str]:
 
 
 def run(args: argparse.Namespace) -> None:
+    if args.compare:
+        from ..evaluation.comparison import compare_models
+
+        if args.make or args.commands:
+            raise ValueError("--compare goes with neither --make nor --commands")
+        print(compare_models(args.models, args.compare, progress=sys.stderr.isatty()))
+        return
     models = [Model.load(name) for name in args.models or ([] if args.make else shipped_models())]
     if args.make:
-        models.append(_make_baseline(args.make, args.carriers, args.output or Path(args.make)))
+        folder = args.output or Path(args.make)
+        models.append(_make_baseline(args.make, args.carriers, folder, not args.no_figures))
     print(format_table([_row(model, args.commands) for model in models]))

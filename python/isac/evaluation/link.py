@@ -28,10 +28,6 @@ class Link:
     seed: int = 0
     coded: bool = True
 
-    def __post_init__(self) -> None:
-        if self.channel not in CHANNELS:
-            raise ValueError(f"channel must be one of {', '.join(CHANNELS)}, not {self.channel!r}")
-
     @property
     def blocks(self) -> int:
         """In a pulse."""

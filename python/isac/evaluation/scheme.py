@@ -15,7 +15,6 @@ from .channels import Floats
 
 CODES = ("paper", "pulse")
 PAPER_CODE = (64, 32)
-OperatingPoint = float | Literal["snr"] | None
 
 
 def random_bits(source: np.random.Generator, rows: int, columns: int) -> Bits:
@@ -61,8 +60,6 @@ def pulse_code(code: str, coded_bits: int) -> PolarCode:
     "paper" is (64,32) without a CRC; a pulse that is no multiple of 64 bits gets one rate-matched
     codeword instead. "pulse" is one CRC-aided codeword.
     """
-    if code not in CODES:
-        raise ValueError(f"code must be {' or '.join(map(repr, CODES))}, not {code!r}")
     if code == "pulse":
         return PolarCode.for_pulse(coded_bits)
     if coded_bits % PAPER_CODE[0]:
@@ -79,7 +76,7 @@ class CodedModel:
     code: str = "paper"
     list_size: int = 8
     decoder_weights: bool = True
-    operating_point: OperatingPoint = None
+    operating_point: float | Literal["snr"] | None = None
 
     @cached_property
     def polar(self) -> PolarCode:

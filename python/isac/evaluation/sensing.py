@@ -1,12 +1,13 @@
 """What random pulses are worth to a radar: sidelobes and peak power."""
 
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
 import scipy.fft
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from .._native import PulseFormat
 from ..correlation import acf
@@ -42,7 +43,7 @@ class AcfVariant:
     def powers(self, symbols: Samples) -> Floats:
         """|R[τ] / R[0]|² from τ = 0 on, for each pulse."""
         carriers = symbols.shape[1]
-        guard = carriers // 4 if self.prefix else 0
+        guard = -(-carriers // 4) if self.prefix else 0
         pulses = ofdm_modulate(symbols, PulseFormat(carriers, guard, False, self.oversampling))
         if not self.hamming:
             return power(acf(pulses, self.periodic))
@@ -77,6 +78,17 @@ class Sidelobes:
     isl_db: float
 
 
+@dataclass(frozen=True)
+class SymbolFigures:
+    """The 99th percentile of a body's oversampled PAPR; and of the symbols x, the mean of |x|²,
+    the size of their mean, and the mean of |x|⁴ at a power of 1."""
+
+    papr_db: float
+    mean_power: float
+    mean_offset: float
+    kurtosis: float
+
+
 def random_symbols(scheme: Scheme, seed: int, pulses: range) -> Iterator[Samples]:
     for batch in batches(pulses, scheme.carriers):
         yield scheme.map(scheme.random_labels(bit_source(seed, batch), len(batch)), None)
@@ -91,30 +103,39 @@ def _pulse_sidelobes(variant: AcfVariant, symbols: Samples) -> list[Floats]:
 
 
 def _pulse_figures(scheme: Scheme, variants: list[str], seed: int, pulses: range) -> Floats:
-    """One job. Rows: the PAPR, then each variant's highest and integrated sidelobes, as ratios."""
+    """One job, with a column for each pulse. Rows: the PAPR, the means of Re x, Im x, |x|² and
+    |x|⁴, then each variant's highest and integrated sidelobes."""
     oversampled = PulseFormat(scheme.carriers, 0, False, OVERSAMPLING)
     columns = []
     for batch in random_symbols(scheme, seed, pulses):
-        for symbols in np.array_split(batch, 2 * OVERSAMPLING):  # so that all stays in the cache
-            samples = power(ofdm_modulate(symbols, oversampled))
-            rows = [samples.max(axis=1) / samples.mean(axis=1)]
+        for symbols in np.array_split(batch, min(len(batch), OVERSAMPLING)):  # to stay in the cache
+            samples, powers = power(ofdm_modulate(symbols, oversampled)), power(symbols)
+            if not (samples.any(axis=1) & np.isfinite(samples).all(axis=1)).all():
+                raise ValueError(f"{scheme.name} makes pulses that are silent or not finite")
+            moments = (
+                each.mean(axis=1) for each in (symbols.real, symbols.imag, powers, powers**2)
+            )
+            rows = [samples.max(axis=1) / samples.mean(axis=1), *moments]
             for name in variants:
                 rows += _pulse_sidelobes(ACF_VARIANTS[name], symbols)
             columns.append(rows)
     return np.concatenate(columns, axis=1)
 
 
-def _db(ratio: NDArray[np.floating]) -> NDArray[np.float64]:
+def _db(ratio: ArrayLike) -> NDArray[np.float64]:
     return 10 * np.log10(ratio, dtype=np.float64)
 
 
 def measure_sensing(
     scheme: Scheme, variants: list[str], pulses: int, seed: int, workers: Workers
-) -> tuple[float, dict[str, Sidelobes]]:
-    """The 99th percentile of the oversampled PAPR in dB, and the sidelobes in each variant."""
+) -> tuple[SymbolFigures, dict[str, Sidelobes]]:
     job = partial(_pulse_figures, scheme, variants, seed)
     results = workers.map(f"{scheme.name}, sidelobes", job, jobs(pulses, scheme.carriers))
-    papr, *rows = np.concatenate(list(results), axis=1)
+    (papr,), moments, rows = np.split(np.concatenate(list(results), axis=1), [1, 5])
+    real, imag, second, fourth = moments.mean(axis=1, dtype=np.float64).tolist()
+    symbols = SymbolFigures(
+        float(np.percentile(_db(papr), 99)), second, math.hypot(real, imag), fourth / second**2
+    )
     sidelobes = {}
     for name, highest, energy in zip(variants, rows[::2], rows[1::2], strict=True):
         pslr_db = -_db(highest)
@@ -124,4 +145,4 @@ def measure_sensing(
             float(np.percentile(pslr_db, 1)),
             float(_db(energy.mean(dtype=np.float64))),
         )
-    return float(np.percentile(_db(papr), 99)), sidelobes
+    return symbols, sidelobes

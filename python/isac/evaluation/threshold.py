@@ -1,7 +1,9 @@
 """The SNR that a link needs for a given BER, and the difference between two links."""
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 
 from .link import Errors, Link, count_errors
 from .rates import NORMAL_95, Tally
@@ -10,10 +12,11 @@ from .workers import Workers
 LOWEST_SNR_DB = -20.0
 HIGHEST_SNR_DB = 60.0
 SCOUT_FAILURES = 60
-# The anchor, which gives the slope, lies at this many times the wanted BER or more.
+# The anchor, which gives the slope, lies at about this many times the wanted BER.
 ANCHOR_RATIO = 5
 # The last point must lie within this factor of the wanted BER, or the curve's bend would count.
 NEAR_RATIO = 1.5
+MAX_ATTEMPTS = 6
 
 
 @dataclass(frozen=True)
@@ -24,10 +27,15 @@ class Decibels:
     terms: tuple[tuple[float, Tally], ...]
 
     def __sub__(self, other: "Decibels") -> "Decibels":
+        if other is self:
+            return Decibels(0.0, ())
         negated = tuple((-weight, tally) for weight, tally in other.terms)
         return Decibels(self.value_db - other.value_db, self.terms + negated)
 
-    @property
+    def __repr__(self) -> str:
+        return f"<{self.value_db:.3f} ± {self.margin_db:.3f} dB>"
+
+    @cached_property
     def margin_db(self) -> float:
         """Half of the 95% confidence interval."""
         scaled = [(weight / tally.total, tally) for weight, tally in self.terms]
@@ -49,16 +57,8 @@ def _crossing(anchor: Errors, near: Errors, ber: float) -> Decibels:
     return Decibels(near.snr_db + beyond_db, terms)
 
 
-def _scout(
-    link: Link, ber: float, max_pulses: int, workers: Workers
-) -> tuple[Errors, Errors] | None:
-    """A rough point at about `ber`, and the anchor before it; None if the BER never gets there."""
-    # Enough to see SCOUT_FAILURES at the wanted BER, even if each garbles half a block.
-    limit = min(max_pulses, math.ceil(SCOUT_FAILURES / (2 * ber * link.blocks)))
-
-    def probe(snr_db: float) -> Errors:
-        return count_errors(link, snr_db, SCOUT_FAILURES, limit, workers)
-
+def _scout(probe: Callable[[float], Errors], ber: float) -> tuple[Errors, Errors] | None:
+    """A rough point at about `ber`, and one well before it; None if the BER never gets there."""
     anchor = above = probe(LOWEST_SNR_DB)
     too_high_db, step_db = math.inf, 20.0
     while above.snr_db < HIGHEST_SNR_DB and too_high_db - above.snr_db > 0.01:
@@ -69,9 +69,9 @@ def _scout(
         elif point.bits.rate < 2 * ber:
             return anchor, point
         else:
-            # Curves bend down, so half of the way that the last slope suggests stops short.
+            # Curves bend down, so the last slope overstates the way, the more the farther it is.
             way_db = math.log(point.bits.rate / ber) / max(_slope(above, point), 1e-3)
-            step_db = min(way_db * (0.9 if point.bits.rate < 30 * ber else 0.5), 3.0)
+            step_db = min(way_db * (0.8 if point.bits.rate < 30 * ber else 0.5), 3.0)
             above = point
             if point.bits.rate >= ANCHOR_RATIO * ber:
                 anchor = point
@@ -84,27 +84,39 @@ def needed_snr(
     """The SNR at which the BER is `ber`, within about ±`margin_db` if `max_pulses` allow.
 
     A cheap search finds the place. Nearly all pulses then go to one point there, which a line to
-    the anchor carries the last tenth of a dB. None means that the link does not reach `ber` by
-    HIGHEST_SNR_DB, or that `max_pulses` are too few to tell.
+    the anchor carries the last tenth of a dB. None means that the link does not get clearly below
+    `ber` by HIGHEST_SNR_DB, or that `max_pulses` are too few to tell.
     """
-    found = _scout(link, ber, max_pulses, workers)
+
+    def count(snr_db: float, failures: int, limit: int = max_pulses) -> Errors:
+        return count_errors(link, snr_db, failures, min(limit, max_pulses), workers)
+
+    # Enough to see SCOUT_FAILURES at the wanted BER, even if each garbles half a block.
+    scout_pulses = math.ceil(SCOUT_FAILURES / (2 * ber * link.blocks))
+    found = _scout(lambda snr_db: count(snr_db, SCOUT_FAILURES, scout_pulses), ber)
     if found is None:
         return None
     anchor, near = found
-    anchor = count_errors(link, anchor.snr_db, 5 * SCOUT_FAILURES, max_pulses, workers)
-    estimate = None
-    for attempt in range(6):
-        if not anchor.bits.rate > near.bits.rate > 0 or near.snr_db <= anchor.snr_db:
-            return None
+    rough_db = _crossing(anchor, near, ber).value_db
+    span_db = math.log(ANCHOR_RATIO) / _slope(anchor, near)
+    beyond = count(round(rough_db + span_db, 2), SCOUT_FAILURES, scout_pulses // 3 + 1)
+    if beyond.bits.rate >= ber:  # a floor, whose crossing no line would find
+        return None
+    anchor = count(round(rough_db - span_db, 2), ANCHOR_RATIO * SCOUT_FAILURES)
+
+    for attempt in range(MAX_ATTEMPTS):
+        if not (anchor.bits.rate > near.bits.rate > 0 and anchor.snr_db < near.snr_db):
+            break
         estimate = _crossing(anchor, near, ber)
         is_near = abs(math.log(near.bits.rate / ber)) < math.log(NEAR_RATIO)
         is_precise = estimate.margin_db < 1.2 * margin_db or near.bits.pulses == max_pulses
-        if attempt and is_near and is_precise:
-            break
+        if is_near and (is_precise or attempt == MAX_ATTEMPTS - 1):
+            return estimate
         # The margin falls with the square root of the failures.
         spread = math.sqrt(near.bits.covariance(near.bits)) / near.bits.total
         shortfall = NORMAL_95 * spread / _slope(anchor, near) / margin_db
         failures = max(SCOUT_FAILURES, math.ceil(len(near.bits.where) * shortfall**2))
-        snr_db = min(round(estimate.value_db, 2), HIGHEST_SNR_DB)
-        near = count_errors(link, snr_db, failures, max_pulses, workers)
-    return estimate
+        if failures > ANCHOR_RATIO * len(anchor.bits.where):
+            anchor = count(anchor.snr_db, failures // ANCHOR_RATIO)
+        near = count(min(round(estimate.value_db, 2), HIGHEST_SNR_DB), failures)
+    return None

@@ -1,0 +1,56 @@
+"""Error rates against SNR."""
+
+import math
+from dataclasses import dataclass
+
+from .link import Errors, Link, count_errors
+from .settings import Settings
+from .threshold import HIGHEST_SNR_DB
+from .workers import Workers
+
+FLOOR_SPAN_DB = 8  # a curve that does not halve over so many dB has met its floor
+
+
+@dataclass(frozen=True)
+class CurvePoint:
+    """Intervals are for 95% confidence. Uncoded, a block is a symbol."""
+
+    snr_db: float
+    pulses: int
+    failed_pulses: int
+    bit_errors: int
+    ber: float
+    ber_interval: tuple[float, float]
+    block_errors: int
+    bler: float
+    bler_interval: tuple[float, float]
+
+
+def _point(errors: Errors) -> CurvePoint:
+    bits, blocks = errors.bits, errors.blocks
+    return CurvePoint(
+        errors.snr_db,
+        bits.pulses,
+        len(bits.where),
+        *(bits.total, bits.rate, bits.interval()),
+        *(blocks.total, blocks.rate, blocks.interval()),
+    )
+
+
+def measure_curve(link: Link, settings: Settings, workers: Workers) -> list[CurvePoint]:
+    """At the SNRs of the settings; or from 0 dB on, until the wanted BER or a floor is passed."""
+    if settings.snr_db is not None:
+        return [
+            _point(count_errors(link, snr_db, settings.errors, settings.max_pulses, workers))
+            for snr_db in sorted(settings.snr_db)
+        ]
+    # The last point may lie far below the wanted BER, where errors are not worth waiting for.
+    limit = min(settings.max_pulses, math.ceil(settings.errors / (settings.ber * link.blocks)))
+    points: list[CurvePoint] = []
+    for snr_db in range(int(HIGHEST_SNR_DB) + 1):
+        points.append(_point(count_errors(link, float(snr_db), settings.errors, limit, workers)))
+        ber = points[-1].ber
+        floored = snr_db > 20 and ber > points[-1 - FLOOR_SPAN_DB].ber / 2
+        if ber < settings.ber or floored:
+            break
+    return points
