@@ -38,16 +38,16 @@ def environment(folder):
     }
 
 
-def compile_example(name, folder):
-    command = ["grcc", "--output", folder, INSTALLED / f"{name}.grc"]
+def compile_example(name, folder, examples=INSTALLED):
+    command = ["grcc", "--output", folder, examples / f"{name}.grc"]
     result = subprocess.run(command, env=environment(folder), capture_output=True, text=True)
     assert result.returncode == 0, result.stdout + result.stderr
     compile((folder / f"{name}.py").read_text(), name, "exec")
 
 
-def run_example(name, folder, checks, **parameters):
+def run_example(name, folder, checks, examples=INSTALLED, **parameters):
     """`checks` is Python source that asserts things of `graph`."""
-    compile_example(name, folder)
+    compile_example(name, folder, examples)
     script = DRIVER.format(name=name, checks=checks, parameters=parameters)
     result = subprocess.run(
         [sys.executable, "-c", script],

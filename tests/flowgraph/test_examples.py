@@ -54,8 +54,14 @@ def test_the_loopbacks_chooser_and_slider_reach_the_blocks(tmp_path):
 
 def test_the_loopback_takes_its_sizes_from_the_users_model(tmp_path):
     isac.Model.baseline("qpsk", carriers=128).save(tmp_path / "my model")
-    checks = "run_until(lambda: graph.ber_probe.bits()); assert graph.ber_probe.errors() == 0"
-    run_example("isac_loopback", tmp_path, checks, first_model="my model")
+    shipped = (GRC / "isac_loopback.grc").read_text()
+    edited = shipped.replace("''balanced''", f"''{tmp_path / 'my model'}''")
+    (tmp_path / "isac_loopback.grc").write_text(edited)
+    checks = """
+run_until(graph.ber_probe.bits)
+assert (graph.mapper.model().carriers, graph.ber_probe.errors()) == (128, 0)
+"""
+    run_example("isac_loopback", tmp_path, checks, examples=tmp_path)
 
 
 def test_every_block_has_a_description_with_help_text():

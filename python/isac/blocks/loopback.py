@@ -102,5 +102,6 @@ class Loopback(gr.top_block):
             self.run()
         finally:
             self.stop()
+            self.wait()
         if error := self.mapper.error or self.demapper.error:
             raise RuntimeError(error)
