@@ -50,7 +50,7 @@ def plot_constellations(evaluation: Evaluation, path: Path) -> None:
                     symbols.real,
                     symbols.imag,
                     150,
-                    square,
+                    range=square,
                     cmap="Blues",
                     norm=PowerNorm(0.5),
                     cmin=1,
@@ -122,7 +122,7 @@ def ambiguity(body: Samples, doppler_carriers: np.ndarray) -> np.ndarray:
     samples = len(body)
     shifted = body * np.exp(2j * np.pi * np.outer(doppler_carriers, np.arange(samples)) / samples)
     spectra = np.fft.fft(shifted, 2 * samples) * np.fft.fft(body, 2 * samples).conj()
-    return power(np.fft.fftshift(np.fft.ifft(spectra), axes=1)[:, 1:]) / power(body).sum() ** 2
+    return np.abs(np.fft.fftshift(np.fft.ifft(spectra), axes=1)[:, 1:] / power(body).sum()) ** 2
 
 
 def plot_ambiguity(evaluation: Evaluation, path: Path) -> None:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from itertools import product
 
 from matplotlib.axes import Axes
+from matplotlib.figure import Figure
 from matplotlib.transforms import Bbox
 
 from .figure import COLOURS, plain, saved_figure, series_style
@@ -27,9 +28,9 @@ class Tradeoff:
     price_margin_db: float
 
 
-def _label(axes: Axes, places: list[tuple[str, float, float, str]]) -> None:
+def _label(figure: Figure, axes: Axes, places: list[tuple[str, float, float, str]]) -> None:
     """Writes each name beside its point, where it covers least of the others."""
-    axes.figure.draw_without_rendering()
+    figure.draw_without_rendering()
     centres = axes.transData.transform([(x, y) for _, x, y, _ in places])
     taken = [Bbox([centre - 7, centre + 7]) for centre in centres]
     for name, x, y, colour in places:
@@ -83,4 +84,4 @@ def plot_gain_price(points: Sequence[Tradeoff], path: str | os.PathLike[str]) ->
         axes.set_title("Against uniform QAM of the same rate: up and to the left is better")
         if families:
             axes.legend(loc="upper right")
-        _label(axes, places)
+        _label(figure, axes, places)

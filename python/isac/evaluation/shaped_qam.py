@@ -40,7 +40,7 @@ def _systematic_form(code: PolarCode) -> tuple[NDArray[np.intp], Floats]:
     for position in np.random.RandomState(0).permutation(code.n):
         done = len(positions)
         if rows[done:, position].any():
-            pivot = done + rows[done:, position].argmax()
+            pivot = done + int(rows[done:, position].argmax())
             rows[[done, pivot]] = rows[[pivot, done]]
             others = np.flatnonzero(rows[:, position])
             rows[others[others != done]] ^= rows[done]

@@ -1,0 +1,104 @@
+"""Intervals and margins cover the truth as often as they claim, on links whose truth is known."""
+
+import math
+from types import SimpleNamespace
+
+import numpy as np
+import pytest
+from gnuradio.isac.evaluation.link import count_errors
+from gnuradio.isac.evaluation.rates import Tally
+from gnuradio.isac.evaluation.threshold import needed_snr
+from gnuradio.isac.evaluation.workers import Workers, batches, jobs
+
+BURSTS = np.array([2, 4, 4, 8, 16])
+
+
+class BurstyLink:
+    """Pulses fail in bursts, at a BER that bends like a real one and is 1e-3 at `needed_db`."""
+
+    scheme = SimpleNamespace(name="bursty", carriers=64)
+    coded, blocks, block_bits = True, 4, 32
+
+    def __init__(self, needed_db, seed, floor=0.0):
+        self.needed_db, self.seed, self.floor = needed_db, seed, floor
+
+    def ber(self, snr_db):
+        return 1e-3 ** (10 ** ((snr_db - self.needed_db) / 10)) + self.floor
+
+    def failures(self, snr_db, pulses):
+        chance, size = np.random.default_rng([self.seed, pulses.start]).random((2, len(pulses)))
+        failed = np.flatnonzero(chance < self.ber(snr_db) * 128 / BURSTS.mean())
+        bursts = BURSTS[(size[failed] * len(BURSTS)).astype(int)]
+        return np.stack([pulses.start + failed, bursts, np.ones_like(failed)])
+
+
+@pytest.fixture(scope="module")
+def workers():
+    with Workers(1) as pool:
+        yield pool
+
+
+@pytest.mark.parametrize("pulses", [20, 200, 5000])
+def test_intervals_cover_bursty_errors(workers, pulses):
+    tallies = [
+        count_errors(BurstyLink(10, seed), 10, 100, pulses, workers).bits for seed in range(400)
+    ]
+    low, high = np.array([tally.interval() for tally in tallies]).T
+    assert np.mean((low <= 1e-3) & (high >= 1e-3)) >= 0.94
+    if pulses == 5000:
+        assert np.median(high / low) < 1.8
+        # Taking the bits for independent would have covered far less.
+        assert (
+            np.mean([abs(t.total - 1e-3 * 128 * t.pulses) < 2 * t.total**0.5 for t in tallies])
+            < 0.7
+        )
+
+
+def test_no_errors_still_bound_the_rate():
+    nothing = np.zeros(0, np.int64)
+    low, high = Tally(1000, 1, nothing, nothing, 1).interval()
+    assert low == 0
+    assert high == pytest.approx(-math.log(0.025) / 1000)
+
+
+def test_margin_of_the_needed_snr_is_met_and_honest(workers):
+    found = [needed_snr(BurstyLink(10.3, seed), 1e-3, 0.05, 10**6, workers) for seed in range(150)]
+    misses = np.array([each.value_db - 10.3 for each in found])
+    margins = np.array([each.margin_db for each in found])
+    assert 0.03 < margins.min() < margins.max() < 0.06
+    assert np.mean(abs(misses) < margins) > 0.9
+    assert abs(misses.mean()) < 0.01
+    assert misses.std() == pytest.approx(margins.mean() / 1.96, rel=0.25)
+
+
+def test_shared_random_numbers_narrow_a_price_honestly(workers):
+    def price(seed, other_seed):
+        dear, cheap = BurstyLink(10.5, seed), BurstyLink(10, other_seed)
+        return needed_snr(dear, 1e-3, 0.07, 10**6, workers) - needed_snr(
+            cheap, 1e-3, 0.07, 10**6, workers
+        )
+
+    shared = [price(seed, seed) for seed in range(60)]
+    apart = [price(seed, seed + 100) for seed in range(60)]
+    for prices in (shared, apart):
+        assert np.mean([abs(each.value_db - 0.5) <= each.margin_db for each in prices]) > 0.85
+    assert np.mean([p.margin_db for p in shared]) < 0.6 * np.mean([p.margin_db for p in apart])
+
+
+@pytest.mark.parametrize("needed_db", [-8, 0.5, 25, 52])
+def test_search_finds_any_snr(workers, needed_db):
+    found = needed_snr(BurstyLink(needed_db, 1), 1e-3, 0.05, 10**6, workers)
+    assert found.value_db == pytest.approx(needed_db, abs=0.1)
+
+
+@pytest.mark.parametrize("floor", [1.3e-3, 3e-3, 3e-2])
+def test_a_floor_has_no_needed_snr(workers, floor):
+    assert needed_snr(BurstyLink(10, 0, floor), 1e-3, 0.05, 10**6, workers) is None
+
+
+@pytest.mark.parametrize("carriers", [2, 48, 64, 4096])
+@pytest.mark.parametrize("pulses", [1, 511, 513, 70_001])
+def test_jobs_and_batches_hold_each_pulse_once(carriers, pulses):
+    cut = [batch for job in jobs(pulses, carriers) for batch in batches(job, carriers)]
+    assert cut == list(batches(range(pulses), carriers))
+    assert [pulse for batch in cut for pulse in batch] == list(range(pulses))
