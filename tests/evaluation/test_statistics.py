@@ -85,10 +85,10 @@ def test_shared_random_numbers_narrow_a_price_honestly(workers):
     assert np.mean([p.margin_db for p in shared]) < 0.6 * np.mean([p.margin_db for p in apart])
 
 
-@pytest.mark.parametrize("needed_db", [-8, 0.5, 25, 52])
-def test_search_finds_any_snr(workers, needed_db):
-    found = needed_snr(BurstyLink(needed_db, 1), 1e-3, 0.05, 10**6, workers)
-    assert found.value_db == pytest.approx(needed_db, abs=0.1)
+def test_search_finds_any_snr(workers):
+    for seed, needed_db in enumerate([*np.linspace(-1, 1, 41), *np.linspace(-12, 55, 80)]):
+        found = needed_snr(BurstyLink(needed_db, seed), 1e-3, 0.05, 10**6, workers)
+        assert found.value_db == pytest.approx(needed_db, abs=0.1)
 
 
 @pytest.mark.parametrize("floor", [1.3e-3, 3e-3, 3e-2])

@@ -43,6 +43,10 @@ class Decibels:
         return NORMAL_95 * math.sqrt(max(variance, 0.0))
 
 
+def _falls(anchor: Errors, near: Errors) -> bool:
+    return anchor.bits.rate > near.bits.rate > 0 and anchor.snr_db < near.snr_db
+
+
 def _slope(anchor: Errors, near: Errors) -> float:
     """How fast ln BER falls, per dB."""
     return math.log(anchor.bits.rate / near.bits.rate) / (near.snr_db - anchor.snr_db)
@@ -97,15 +101,19 @@ def needed_snr(
     if found is None:
         return None
     anchor, near = found
-    rough_db = _crossing(anchor, near, ber).value_db
-    span_db = math.log(ANCHOR_RATIO) / _slope(anchor, near)
+    for _ in range(MAX_ATTEMPTS):
+        rough_db = _crossing(anchor, near, ber).value_db
+        span_db = math.log(ANCHOR_RATIO) / _slope(anchor, near)
+        closer = count(round(rough_db - span_db, 2), ANCHOR_RATIO * SCOUT_FAILURES)
+        anchor = closer if _falls(closer, near) else anchor
+        if closer.bits.rate < 2 * ANCHOR_RATIO * ber:
+            break
     beyond = count(round(rough_db + span_db, 2), SCOUT_FAILURES, scout_pulses // 3 + 1)
     if beyond.bits.rate >= ber:  # a floor, whose crossing no line would find
         return None
-    anchor = count(round(rough_db - span_db, 2), ANCHOR_RATIO * SCOUT_FAILURES)
 
     for attempt in range(MAX_ATTEMPTS):
-        if not (anchor.bits.rate > near.bits.rate > 0 and anchor.snr_db < near.snr_db):
+        if not _falls(anchor, near):
             break
         estimate = _crossing(anchor, near, ber)
         is_near = abs(math.log(near.bits.rate / ber)) < math.log(NEAR_RATIO)
