@@ -11,6 +11,7 @@ from tqdm import trange
 
 from .calibration import calibrate
 from .channels import CHANNELS
+from .decoder import train_decoder
 from .link import Link
 from .losses import JointLoss
 from .networks import networks_of
@@ -75,7 +76,9 @@ def train(
         if recipe.calibration_batches and mapper is None and demapper is None:
             calibrate(link.mapper, link.demapper, recipe, progress)
         _check_result(link, history)
-        return Trained(recipe, link.mapper.cpu(), link.demapper.cpu(), measure.cpu(), history, own)
+        weights = {"64,32": train_decoder(link, progress)} if recipe.decoder_batches else None
+        networks = link.mapper.cpu(), link.demapper.cpu()
+        return Trained(recipe, *networks, measure.cpu(), history, own, weights)
 
 
 def _checked_device(name: str) -> torch.device:

@@ -76,6 +76,9 @@ class Recipe:
         limits=(0, 1_000_000),
         kinds=("lookup",),
     )
+    decoder_batches: int = _setting(
+        0, "further batches that train weights for the (64,32) decoder", limits=(0, 1_000_000)
+    )
     seed: int = _setting(42, "the same seed gives the same model", limits=(0, 2**32 - 1))
 
     @classmethod
@@ -103,6 +106,8 @@ class Recipe:
             )
         if self.carriers % 16:
             raise ValueError(f"carriers must be a multiple of 16, not {self.carriers}")
+        if self.decoder_batches and self.bits_per_pulse % 64:
+            raise ValueError("decoder weights need a pulse of whole 64-bit codewords")
         samples = self.batch_size * self.carriers * self.oversampling
         if samples * (self.steps if self.kind == "shaped" else 1) > _MAX_BATCH_SAMPLES:
             raise ValueError("a batch would not fit in memory: lower batch_size")

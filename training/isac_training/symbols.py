@@ -1,5 +1,6 @@
 """Bits, labels and constellations."""
 
+import numpy as np
 import torch
 from torch import Tensor
 
@@ -20,6 +21,11 @@ def labels_of(bits: Tensor, bits_per_symbol: int) -> Tensor:
     places = bits.new_tensor([2.0**place for place in reversed(range(bits_per_symbol))])
     carriers = bits.shape[1] // bits_per_symbol
     return (bits.reshape(-1, bits_per_symbol) @ places).reshape(-1, carriers).long()
+
+
+def interleaver(bits: int) -> Tensor:
+    """Mapper input i is coded bit `interleaver[i]`."""
+    return torch.from_numpy(np.random.RandomState(0).permutation(bits))
 
 
 def gray_qam(bits_per_symbol: int) -> Tensor:

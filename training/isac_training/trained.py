@@ -10,7 +10,6 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 import torch
 from torch import Tensor, nn
 
@@ -20,7 +19,7 @@ from .link import chunk_sizes
 from .networks import Normalised, is_symbolwise
 from .recipe import Recipe
 from .sidelobes import Sidelobes, papr_db
-from .symbols import gray_qam, label_bits, label_means
+from .symbols import gray_qam, interleaver, label_bits, label_means
 
 _FIGURE_PULSES = 20_000
 _FIGURE_SYMBOLS = 64 * _FIGURE_PULSES
@@ -38,6 +37,7 @@ class Trained:
     sidelobes: Sidelobes
     losses: list[float]
     own_parts: tuple[str, ...] = ()
+    decoder_weights: dict[str, list[float]] | None = None
 
     @property
     def default_snr_db(self) -> float:
@@ -146,7 +146,8 @@ class Trained:
             "figures": self.figures(),
             "sha256": {name: hashlib.sha256(graph).hexdigest() for name, graph in graphs.items()},
             "centres": None if centres is None else centres.double().round(decimals=6).tolist(),
-            "interleaver": np.random.RandomState(0).permutation(recipe.bits_per_pulse).tolist(),
+            "interleaver": interleaver(recipe.bits_per_pulse).tolist(),
+            **({"decoder_weights": self.decoder_weights} if self.decoder_weights else {}),
         }
 
 
