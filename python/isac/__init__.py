@@ -22,6 +22,7 @@ _NAMES_BY_MODULE: dict[str, tuple[str, ...]] = {
     "blocks.mapper": ("mapper",),
     "correlation": ("acf", "pslr_db", "range_profiles"),
     "evaluation": ("evaluate", "headline_figures"),
+    "impairments": ("AirChannel", "Impairments", "air_channel", "impair"),
     "model": ("Model", "ModelError", "shipped_models"),
     "ofdm": ("apply_channel", "equalize", "ofdm_demodulate", "ofdm_modulate"),
     "polar": ("PolarCode", "polar_encoder", "polar_scl_decoder"),

@@ -1,0 +1,27 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+#pragma once
+
+#include <gnuradio/block.h>
+#include <gnuradio/isac/impairments.h>
+
+namespace gr::isac
+{
+
+/// Puts any stream of samples through seeded impairments.
+///
+/// While it fades or resamples, it holds back 12 samples until more come or the stream ends.
+/// Tags keep their instant on the transmitter's clock.
+class ISAC_API air_channel : virtual public gr::block
+{
+public:
+    using sptr = std::shared_ptr<air_channel>;
+
+    static sptr make(const impairments& settings, uint64_t seed = 0);
+
+    virtual impairments settings() const = 0;
+
+    /// Phases and the clock run on without a jump.
+    virtual void set_settings(const impairments& settings) = 0;
+};
+
+} // namespace gr::isac

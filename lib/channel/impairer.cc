@@ -1,0 +1,146 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+#include "channel/impairer.h"
+
+#include "channel/noise.h"
+#include "channel/vector_math.h"
+
+#include <algorithm>
+
+namespace gr::isac
+{
+
+namespace
+{
+// Streams 0 and 1 are the pulse channel's, with the same noise in stream 0.
+constexpr uint32_t noise_stream = 0;
+constexpr uint32_t phase_stream = 2;
+constexpr uint32_t first_phase_stream = 3;
+constexpr size_t cached_samples = 1024;
+
+double amplitude(std::optional<double> level_db)
+{
+    return level_db ? std::pow(10, *level_db / 20) : 0;
+}
+
+double first_phase(uint64_t seed)
+{
+    sample value;
+    gaussian_noise(seed, first_phase_stream, 0, {&value, 1});
+    return std::numbers::sqrt2 * value.real();
+}
+} // namespace
+
+impairer::impairer(const impairments& settings, uint64_t seed)
+    : d_seed(seed), d_line(seed), d_phase_noise(first_phase(seed)), d_radians(cached_samples),
+      d_turns(cached_samples), d_noise(cached_samples)
+{
+    configure(settings);
+}
+
+void impairer::configure(const impairments& settings)
+{
+    d_settings = settings.checked();
+    d_line.configure(settings);
+    d_carrier.tune(settings.carrier_offset_hz / settings.rate_hz, d_line.outputs());
+}
+
+void impairer::push(std::span<const sample> in)
+{
+    const auto sent = d_line.push(in);
+    if (d_settings.amplifier_backoff_db) {
+        const double saturated_power =
+            d_settings.signal_power * std::pow(amplitude(d_settings.amplifier_backoff_db), 2);
+        compress(sent, static_cast<float>(saturated_power),
+                 static_cast<float>(d_settings.amplifier_smoothness));
+    }
+}
+
+size_t impairer::ready(bool ended) const
+{
+    return d_line.ready(ended);
+}
+
+uint64_t impairer::output_index(uint64_t index) const
+{
+    return index - std::llround(d_line.drift(index) * (1 + d_settings.clock_offset_ppm * 1e-6));
+}
+
+size_t impairer::paths() const
+{
+    return d_line.paths();
+}
+
+void impairer::paths_at(uint64_t index, std::span<sample> gains, std::span<double> delays_samples)
+{
+    d_line.paths_at(index, gains, delays_samples);
+}
+
+// The phase noise is white noise through one pole: a locked oscillator's Lorentzian spectrum.
+void impairer::fill_carrier(uint64_t first, std::span<sample> carrier)
+{
+    const auto radians = std::span(d_radians).first(carrier.size());
+    for (size_t n = 0; n < radians.size(); ++n) {
+        radians[n] = d_carrier.radians(first + n);
+    }
+    if (d_settings.phase_noise_deg > 0) {
+        const double rms = d_settings.phase_noise_deg * std::numbers::pi / 180;
+        const double pole = std::exp(-2 * std::numbers::pi * d_settings.phase_noise_bandwidth_hz /
+                                     d_settings.rate_hz);
+        const double drive = std::sqrt(2 * (1 - pole * pole));
+        gaussian_noise(d_seed, phase_stream, first / 2,
+                       std::span(d_noise).first(radians.size() / 2 + 1));
+        const float* steps = reinterpret_cast<const float*>(d_noise.data()) + first % 2;
+        double phase = d_phase_noise;
+        for (size_t n = 0; n < radians.size(); ++n) {
+            phase = pole * phase + drive * steps[n];
+            radians[n] += static_cast<float>(rms * phase);
+        }
+        d_phase_noise = phase;
+    }
+    unit_phasors(radians, carrier);
+}
+
+void impairer::receive(uint64_t first, std::span<sample> samples)
+{
+    if (d_settings.snr_db) {
+        const auto deviation = static_cast<float>(std::sqrt(d_settings.noise_var()));
+        gaussian_noise(d_seed, noise_stream, first, std::span(d_noise).first(samples.size()));
+        for (size_t n = 0; n < samples.size(); ++n) {
+            samples[n] += deviation * d_noise[n];
+        }
+    }
+    if (d_settings.image_db || d_settings.dc_db || d_settings.level_db != 0) {
+        // Image and DC lie at 45°: as much of a gain error as of a phase error, in I as in Q.
+        const auto image = static_cast<float>(amplitude(d_settings.image_db) / std::numbers::sqrt2);
+        const auto dc = static_cast<float>(amplitude(d_settings.dc_db) *
+                                           std::sqrt(d_settings.signal_power / 2));
+        const auto level = static_cast<float>(amplitude(d_settings.level_db));
+        for (sample& value : samples) {
+            const sample mirrored(value.real() + value.imag(), value.real() - value.imag());
+            value = level * (value + image * mirrored + sample(dc, dc));
+        }
+    }
+    if (d_settings.adc_bits) {
+        quantise(samples, *d_settings.adc_bits);
+    }
+}
+
+void impairer::pull(std::span<sample> out, std::span<sample> carrier)
+{
+    for (size_t start = 0; start < out.size(); start += cached_samples) {
+        const size_t count = std::min(cached_samples, out.size() - start);
+        const auto samples = out.subspan(start, count);
+        const uint64_t first = d_line.outputs();
+        d_line.pull(samples);
+        if (!carrier.empty() || d_settings.phase_noise_deg > 0 ||
+            d_settings.carrier_offset_hz != 0 || d_carrier.radians(first) != 0) {
+            const auto turns =
+                carrier.empty() ? std::span(d_turns).first(count) : carrier.subspan(start, count);
+            fill_carrier(first, turns);
+            multiply(samples, turns);
+        }
+        receive(first, samples);
+    }
+}
+
+} // namespace gr::isac

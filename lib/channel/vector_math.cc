@@ -1,0 +1,210 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+#include "channel/vector_math.h"
+
+#include <algorithm>
+#include <array>
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "channel/vector_math.cc"
+#include <hwy/foreach_target.h>
+
+#include <hwy/contrib/math/math-inl.h>
+#include <hwy/highway.h>
+
+HWY_BEFORE_NAMESPACE();
+namespace gr::isac::HWY_NAMESPACE
+{
+namespace hn = hwy::HWY_NAMESPACE;
+
+constexpr size_t most_lanes = 16;
+using floats = hn::CappedTag<float, most_lanes>;
+using float_vector = hn::Vec<floats>;
+
+HWY_INLINE float_vector all(float value)
+{
+    return hn::Set(floats(), value);
+}
+
+/// A vector of values from `start` on, with zeros past the end.
+template <typename T>
+HWY_INLINE const float* padded(std::span<const T> values, size_t start,
+                               std::array<T, most_lanes>& spare)
+{
+    if (start + hn::Lanes(floats()) <= values.size()) {
+        return reinterpret_cast<const float*>(&values[start]);
+    }
+    spare = {};
+    std::ranges::copy(values.subspan(start), spare.begin());
+    return reinterpret_cast<const float*>(spare.data());
+}
+
+HWY_INLINE void load(std::span<const sample> values, size_t start, float_vector& re,
+                     float_vector& im)
+{
+    std::array<sample, most_lanes> spare;
+    hn::LoadInterleaved2(floats(), padded(values, start, spare), re, im);
+}
+
+HWY_INLINE void store(float_vector re, float_vector im, std::span<sample> values, size_t start)
+{
+    if (start + hn::Lanes(floats()) <= values.size()) {
+        hn::StoreInterleaved2(re, im, floats(), reinterpret_cast<float*>(&values[start]));
+        return;
+    }
+    std::array<sample, most_lanes> spare;
+    hn::StoreInterleaved2(re, im, floats(), reinterpret_cast<float*>(spare.data()));
+    std::copy_n(spare.begin(), values.size() - start, &values[start]);
+}
+
+void fill_phasors(std::span<const float> radians, std::span<sample> phasors)
+{
+    std::array<float, most_lanes> spare;
+    for (size_t n = 0; n < radians.size(); n += hn::Lanes(floats())) {
+        const auto angle = hn::LoadU(floats(), padded(radians, n, spare));
+        store(hn::Cos(floats(), angle), hn::Sin(floats(), angle), phasors, n);
+    }
+}
+
+void multiply_samples(std::span<sample> samples, std::span<const sample> factors)
+{
+    for (size_t n = 0; n < samples.size(); n += hn::Lanes(floats())) {
+        float_vector re, im, cos, sin;
+        load(samples, n, re, im);
+        load(factors, n, cos, sin);
+        store(hn::NegMulAdd(im, sin, hn::Mul(re, cos)), hn::MulAdd(re, sin, hn::Mul(im, cos)),
+              samples, n);
+    }
+}
+
+void compress_samples(std::span<sample> samples, float saturated_power, float smoothness)
+{
+    const floats tag;
+    for (size_t n = 0; n < samples.size(); n += hn::Lanes(tag)) {
+        float_vector re, im;
+        load(samples, n, re, im);
+        const auto drive =
+            hn::MulAdd(hn::MulAdd(re, re, hn::Mul(im, im)), all(1 / saturated_power), all(1e-30F));
+        // ln(1 + drive^p), in a form that neither overflows nor makes slow subnormal numbers.
+        const auto exponent = hn::Mul(hn::Log(tag, drive), all(smoothness));
+        const auto lesser = hn::Exp(tag, hn::Neg(hn::Min(hn::Abs(exponent), all(30))));
+        const auto log_sum =
+            hn::Add(hn::Max(exponent, all(0)), hn::Log(tag, hn::Add(lesser, all(1))));
+        const auto gain = hn::Exp(tag, hn::Mul(log_sum, all(-0.5F / smoothness)));
+        store(hn::Mul(re, gain), hn::Mul(im, gain), samples, n);
+    }
+}
+
+HWY_INLINE float_vector rounded(float_vector value, float steps)
+{
+    const auto count = hn::Round(hn::Mul(value, all(steps)));
+    return hn::Mul(hn::Min(hn::Max(count, all(-steps)), all(steps - 1)), all(1 / steps));
+}
+
+void quantise_samples(std::span<sample> samples, int bits)
+{
+    const auto steps = static_cast<float>(1 << (bits - 1));
+    for (size_t n = 0; n < samples.size(); n += hn::Lanes(floats())) {
+        float_vector re, im;
+        load(samples, n, re, im);
+        store(rounded(re, steps), rounded(im, steps), samples, n);
+    }
+}
+
+/// Two vectors of outputs. The taps' real and imaginary parts filter the interleaved input
+/// apart, which leaves all shuffling to the end.
+HWY_INLINE void correlate(const sample* in, std::span<const sample> taps, sample* out)
+{
+    const floats tag;
+    const size_t lanes = hn::Lanes(tag);
+    auto real0 = all(0), real1 = all(0), real2 = all(0), real3 = all(0);
+    auto imag0 = all(0), imag1 = all(0), imag2 = all(0), imag3 = all(0);
+    const auto* next = reinterpret_cast<const float*>(in);
+    for (const sample& tap : taps) {
+        const auto add = [&](size_t part, float_vector& real, float_vector& imag) HWY_ATTR {
+            const auto values = hn::LoadU(tag, next + part * lanes);
+            real = hn::MulAdd(values, all(tap.real()), real);
+            imag = hn::MulAdd(values, all(tap.imag()), imag);
+        };
+        add(0, real0, imag0);
+        add(1, real1, imag1);
+        add(2, real2, imag2);
+        add(3, real3, imag3);
+        next += 2;
+    }
+    auto* sums = reinterpret_cast<float*>(out);
+    size_t part = 0;
+    for (const auto& values : {real0, real1, real2, real3, imag0, imag1, imag2, imag3}) {
+        hn::StoreU(values, tag, sums + lanes * part++);
+    }
+}
+
+/// A vector of complex outputs from what correlate() left.
+HWY_INLINE void combine(std::span<const sample> sums, size_t start, float_vector& re,
+                        float_vector& im)
+{
+    float_vector turned_re, turned_im;
+    load(sums, start, re, im);
+    load(sums, start + 2 * hn::Lanes(floats()), turned_re, turned_im);
+    re = hn::Sub(re, turned_im);
+    im = hn::Add(im, turned_re);
+}
+
+void filter_samples(std::span<const sample> in, std::span<const sample> taps,
+                    std::span<const sample> slopes, size_t first, std::span<sample> out)
+{
+    const size_t lanes = hn::Lanes(floats());
+    std::array<sample, 4 * most_lanes> by_taps, by_slopes;
+    for (size_t start = 0; start < out.size(); start += 2 * lanes) {
+        correlate(&in[start], taps, by_taps.data());
+        correlate(&in[start], slopes, by_slopes.data());
+        for (size_t n = start; n < std::min(start + 2 * lanes, out.size()); n += lanes) {
+            float_vector re, im, slope_re, slope_im;
+            combine(by_taps, n - start, re, im);
+            combine(by_slopes, n - start, slope_re, slope_im);
+            const auto time = hn::Iota(floats(), static_cast<float>(first + n));
+            store(hn::MulAdd(slope_re, time, re), hn::MulAdd(slope_im, time, im), out, n);
+        }
+    }
+}
+
+} // namespace gr::isac::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace gr::isac
+{
+
+HWY_EXPORT(fill_phasors);
+HWY_EXPORT(multiply_samples);
+HWY_EXPORT(compress_samples);
+HWY_EXPORT(quantise_samples);
+HWY_EXPORT(filter_samples);
+
+void unit_phasors(std::span<const float> radians, std::span<sample> phasors)
+{
+    HWY_DYNAMIC_DISPATCH(fill_phasors)(radians, phasors);
+}
+
+void multiply(std::span<sample> samples, std::span<const sample> factors)
+{
+    HWY_DYNAMIC_DISPATCH(multiply_samples)(samples, factors);
+}
+
+void compress(std::span<sample> samples, float saturated_power, float smoothness)
+{
+    HWY_DYNAMIC_DISPATCH(compress_samples)(samples, saturated_power, smoothness);
+}
+
+void quantise(std::span<sample> samples, int bits)
+{
+    HWY_DYNAMIC_DISPATCH(quantise_samples)(samples, bits);
+}
+
+void gliding_filter(std::span<const sample> in, std::span<const sample> taps,
+                    std::span<const sample> slopes, size_t first, std::span<sample> out)
+{
+    HWY_DYNAMIC_DISPATCH(filter_samples)(in, taps, slopes, first, out);
+}
+
+} // namespace gr::isac
+#endif
