@@ -20,7 +20,7 @@ def training_run(
     """
     batch_size = settings["batch_size"]
     batches = -(-epochs * epoch_pulses // batch_size)
-    trained = train(Recipe.of(epochs=batches, batches_per_epoch=1, **settings))
+    trained = train(Recipe.of(epochs=batches, batches_per_epoch=1, **settings), keep_useless=True)
     loss_by_pulse = torch.tensor(trained.losses).repeat_interleave(batch_size)
     losses = loss_by_pulse[: epochs * epoch_pulses].view(epochs, -1).mean(1)
 

@@ -41,6 +41,7 @@ def train(
     device: str = "cpu",
     threads: int = 1,
     progress: bool = False,
+    keep_useless: bool = False,
 ) -> Trained:
     """Trains a mapper and a demapper together. Any part may be a module of your own:
 
@@ -51,6 +52,7 @@ def train(
     loss(bits, llr, symbols complex [P, N], pulses complex [P, N], snr_db) → a scalar
 
     The result depends on the recipe's seed and on `threads`, not on torch's global state.
+    A model that carries no data is an error, unless `keep_useless` asks for it and its losses.
     """
     recipe = recipe or Recipe.of()
     parts = {"mapper": mapper, "demapper": demapper, "channel": channel, "sidelobes": sidelobes}
@@ -75,7 +77,8 @@ def train(
         link.settle()
         if recipe.calibration_batches and mapper is None and demapper is None:
             calibrate(link.mapper, link.demapper, recipe, progress)
-        _check_result(link, history)
+        if not keep_useless:
+            _check_result(link, history)
         weights = {"64,32": train_decoder(link, progress)} if recipe.decoder_batches else None
         networks = link.mapper.cpu(), link.demapper.cpu()
         return Trained(recipe, *networks, measure.cpu(), history, own, weights)

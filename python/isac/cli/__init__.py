@@ -13,6 +13,7 @@ COMMANDS: dict[str, str] = {
     "evaluate": "measure error rates, price, sidelobes and information; write tables and plots",
     "loopback": "run the link and the radar in simulation; print BER, PSLR and throughput",
     "models": "list the installed models and their figures",
+    "paper": "regenerate the figures and tables of the paper, beside its own numbers",
     "train": "train a mapper and a demapper, and write their model folder",
 }
 

@@ -1,0 +1,46 @@
+"""`gr_isac paper`: the paper's figures and tables, from trainings and simulations of one's own."""
+
+import argparse
+import sys
+from pathlib import Path
+
+from ..display.figure import replacing
+from ..display.paper_plots import plot_findings
+from ..display.paper_tables import findings_tables
+from ..evaluation.measure import check_writable
+from ..paper import reproduce
+from ..paper.jobs import process_pool
+from ..paper.plan import FULL, QUICK
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.epilog = "Finished jobs are kept in DIR/jobs: run the same command again to resume."
+    parser.add_argument(
+        "--output",
+        type=Path,
+        metavar="DIR",
+        help="for the plots, tables and JSON (default: paper-full, or paper-quick)",
+    )
+    parser.add_argument(
+        "--quick", action="store_true", help="try every step in seconds; the figures mean nothing"
+    )
+    parser.add_argument(
+        "--workers", type=int, metavar="N", help="processes (default: one for each core)"
+    )
+
+
+def run(args: argparse.Namespace) -> None:
+    size = QUICK if args.quick else FULL
+    output = args.output or Path(f"paper-{size.name}")
+    check_writable(output)
+    with process_pool(args.workers) as executor:
+        from isac_training.experiment import training_run
+
+        findings = reproduce(training_run, size, output / "jobs", executor, sys.stderr.isatty())
+    tables = findings_tables(findings)
+    for file, text in {"paper.txt": tables, "paper.json": findings.to_json()}.items():
+        with replacing(output / file) as staged:
+            staged.write_text(text + "\n", encoding="utf-8")
+    plot_findings(findings, output)
+    print(tables)
+    print(f"Tables, JSON and plots are in {output}", file=sys.stderr)

@@ -1,0 +1,96 @@
+"""Section 3.5: parameters and FLOPs, counted in the ONNX graphs, and inference times."""
+
+import statistics
+import time
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+import numpy as np
+import onnx
+from onnx.reference import ReferenceEvaluator
+
+from ..evaluation.scheme import CodedModel
+from ..model import Model
+
+BATCH_PULSES = 1024
+TIMED_SNR_DB = 10.0
+
+
+def count_layers(graph: bytes) -> tuple[int, int]:
+    """The weights and biases of a graph's dense layers, and their FLOPs for one pulse.
+
+    As in the paper, a weight costs a multiplication and an addition at each use, and biases and
+    activations are free. The sizes are those that the tensors have when the graph runs.
+    """
+    model = onnx.load_from_string(graph)
+    inputs = {
+        each.name: np.ones([dim.dim_value or 1 for dim in each.type.tensor_type.shape.dim], "f4")
+        for each in model.graph.input
+    }
+    values: Any = ReferenceEvaluator(model).run(None, inputs, intermediate=True)
+    stored = {tensor.name for tensor in model.graph.initializer}
+    parameters, products, flops = set(), set(), 0
+    for node in model.graph.node:
+        if node.op_type in ("Gemm", "MatMul") and values[node.input[1]].ndim == 2:
+            outputs = values[node.output[0]]
+            flops += 2 * outputs.size * values[node.input[1]].size // outputs.shape[-1]
+            products.add(node.output[0])
+            parameters |= stored & set(node.input)
+        elif node.op_type == "Add" and products & set(node.input):
+            parameters |= stored & set(node.input)
+    return sum(values[name].size for name in parameters), flops
+
+
+def _median_s(call: Callable[[], object], duration_s: float) -> float:
+    call()
+    times: list[float] = []
+    end = time.perf_counter() + duration_s
+    while not times or time.perf_counter() < end:
+        start = time.perf_counter()
+        call()
+        times.append(time.perf_counter() - start)
+    return statistics.median(times)
+
+
+def _noisy_symbols(model: Model, bits: Any) -> tuple[Any, float]:
+    symbols, noise_var = model.map(bits), 10 ** (-TIMED_SNR_DB / 10)
+    noise = np.random.default_rng(1).standard_normal((len(bits), 2 * model.carriers), np.float32)
+    return symbols + (noise_var / 2) ** 0.5 * noise.view(np.complex64), noise_var
+
+
+def measure_networks(name: str, duration_s: float) -> list[dict[str, Any]]:
+    """For the mapper and the demapper: the counts, and the seconds for a pulse on one thread.
+
+    `alone_s` and `batched_s` are on ONNX Runtime. `default_s` is in a batch too, but with a table
+    in place of a network that works symbol by symbol.
+    """
+    plain, default = Model.load(name, table=False), Model.load(name)
+    bits = np.random.default_rng(0).integers(0, 2, (BATCH_PULSES, plain.bits_per_pulse), np.uint8)
+    symbols, noise_var = _noisy_symbols(plain, bits)
+    calls: dict[str, Callable[[Model, int], object]] = {
+        "mapper": lambda model, pulses: model.map(bits[:pulses]),
+        "demapper": lambda model, pulses: model.demap(symbols[:pulses], noise_var),
+    }
+    ways = {
+        "alone_s": (plain, 1),
+        "batched_s": (plain, BATCH_PULSES),
+        "default_s": (default, BATCH_PULSES),
+    }
+    rows = []
+    for network, call in calls.items():
+        parameters, flops = count_layers(plain.files.graphs[f"{network}.onnx"])
+        rows.append({"network": network, "parameters": parameters, "flops": flops})
+        for way, (model, pulses) in ways.items():
+            rows[-1][way] = _median_s(partial(call, model, pulses), duration_s) / pulses
+    return rows
+
+
+def time_decoder(name: str, duration_s: float) -> list[float]:
+    """Seconds to decode a pulse in a batch, without and with the model's decoder weights."""
+    model = Model.load(name)
+    schemes = [CodedModel(model, name, decoder_weights=used) for used in (False, True)]
+    shape = BATCH_PULSES, schemes[0].payload_bits
+    bits = schemes[0].encode(np.random.default_rng(0).integers(0, 2, shape, np.uint8))
+    llr = model.demap(*_noisy_symbols(model, bits))
+    return [_median_s(partial(each.decode, llr), duration_s) / BATCH_PULSES for each in schemes]
