@@ -21,7 +21,8 @@ public:
 
     void select(const uint8_t* codeword, uint8_t* sent) const;
 
-    /// Copies of a bit are added up. Positions that are not sent stay as they are.
+    /// Copies of a bit are added up, and the whole codeword scaled down if that overflows.
+    /// Positions that are not sent stay as they are.
     void restore(const float* received, float* llr) const;
 
 private:
@@ -29,7 +30,9 @@ private:
         size_t sent_at, position, length;
     };
 
-    void add_copies(const float* received, float* llr) const;
+    template <typename Share>
+    void add_copies(const float* received, float* llr, Share share) const;
+    void restore_repeated(const float* received, float* llr) const;
 
     size_t d_n;
     std::vector<uint16_t> d_sent;
