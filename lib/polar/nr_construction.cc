@@ -149,7 +149,7 @@ std::shared_ptr<polar_matched_code> polar_matched_code::nr_uplink(int k, int e)
 std::shared_ptr<polar_matched_code> polar_matched_code::for_pulse(int coded_bits, int k,
                                                                   polar_crc crc)
 {
-    in_range("coded_bits", coded_bits, 16, 1024 * longest_mother);
+    in_range("coded_bits", coded_bits, 16, 1 << 20);
     const int codewords = divide_up(coded_bits, longest_mother), each = coded_bits / codewords;
     const int crc_bits = static_cast<int>(length_of(crc));
     require(each > crc_bits, coded_bits, " bits leave no room for a payload beside ", name_of(crc));

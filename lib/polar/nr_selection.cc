@@ -6,8 +6,6 @@
 #include <algorithm>
 #include <bit>
 #include <cmath>
-#include <functional>
-#include <span>
 
 namespace gr::isac::polar
 {
@@ -46,10 +44,25 @@ void bit_selection::select(const uint8_t* __restrict codeword, uint8_t* __restri
         *sent++ = codeword[position];
 }
 
-template <typename Share>
-void bit_selection::add_copies(const float* __restrict received, float* __restrict llr,
-                               Share share) const
+void bit_selection::restore(const float* __restrict received, float* __restrict llr) const
 {
+    if (d_copy_weight < 1)
+        return add_copies(received, llr);
+    for (const auto& [sent_at, position, length] : d_runs)
+        std::copy_n(received + sent_at, length, llr + position);
+    if (!d_runs.empty())
+        return;
+#pragma GCC unroll 8
+    for (const uint16_t position : d_sent)
+        llr[position] = *received++;
+}
+
+void bit_selection::add_copies(const float* __restrict received, float* __restrict llr) const
+{
+    // An erased copy must not erase the others.
+    const auto share = [weight = d_copy_weight](float copy) {
+        return (std::isnan(copy) ? 0 : copy) * weight;
+    };
     std::fill_n(llr, d_n, 0);
     for (const auto [sent_at, position, length] : d_runs)
         for (size_t i = 0; i < length; ++i)
@@ -59,32 +72,6 @@ void bit_selection::add_copies(const float* __restrict received, float* __restri
 #pragma GCC unroll 8
     for (const uint16_t position : d_sent)
         llr[position] += share(*received++);
-}
-
-void bit_selection::restore_repeated(const float* received, float* llr) const
-{
-    add_copies(received, llr, std::identity{});
-    unsigned unusual = 0;
-    for (const float sum : std::span(llr, d_n))
-        unusual |= unsigned{!std::isfinite(sum)};
-    // Again with care: an erased copy must not erase the others, nor a sum overflow.
-    if (unusual)
-        add_copies(received, llr, [weight = d_copy_weight](float copy) {
-            return std::isnan(copy) ? 0 : copy * weight;
-        });
-}
-
-void bit_selection::restore(const float* __restrict received, float* __restrict llr) const
-{
-    if (d_copy_weight < 1)
-        return restore_repeated(received, llr);
-    for (const auto& [sent_at, position, length] : d_runs)
-        std::copy_n(received + sent_at, length, llr + position);
-    if (!d_runs.empty())
-        return;
-#pragma GCC unroll 8
-    for (const uint16_t position : d_sent)
-        llr[position] = *received++;
 }
 
 } // namespace gr::isac::polar

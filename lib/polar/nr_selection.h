@@ -21,8 +21,7 @@ public:
 
     void select(const uint8_t* codeword, uint8_t* sent) const;
 
-    /// Copies of a bit are added up, and the whole codeword scaled down if that overflows.
-    /// Positions that are not sent stay as they are.
+    /// Copies of a bit are added up. Positions that are not sent stay as they are.
     void restore(const float* received, float* llr) const;
 
 private:
@@ -30,9 +29,7 @@ private:
         size_t sent_at, position, length;
     };
 
-    template <typename Share>
-    void add_copies(const float* received, float* llr, Share share) const;
-    void restore_repeated(const float* received, float* llr) const;
+    void add_copies(const float* received, float* llr) const;
 
     size_t d_n;
     std::vector<uint16_t> d_sent;
