@@ -36,11 +36,11 @@ inline void encode_all(const plan& code, std::span<const uint8_t> bits,
 
 /// Metrics need range, for the sums of many weak LLRs that a low rate brings, and LLRs need
 /// resolution, for the few weakest ones that decide at a high rate.
-inline levels levels_for(const plan& code, int metric_bits)
+inline levels levels_for(const plan& code)
 {
     const size_t sixteenths = 16 * code.data_positions.size() / code.n;
-    const int for_rate = sixteenths < 2 ? -1 : sixteenths < 6 ? 0 : sixteenths < 12 ? 1 : 2;
-    return {metric_bits - 5 + for_rate - (metric_bits > 10), metric_bits + 1};
+    const int typical = sixteenths < 2 ? 5 : sixteenths < 6 ? 6 : sixteenths < 11 ? 7 : 9;
+    return {typical, std::min(typical + 6, 14)};
 }
 
 /// Picks each frame's best path among those that pass the CRC, or else among all.
@@ -72,7 +72,7 @@ void decode_with_list(const job& work)
     thread_local const auto storage = std::make_unique_for_overwrite<tree_walker<L>>();
     tree_walker<L>& tree = *storage;
     const plan& code = work.code;
-    const levels aim = levels_for(code, path_list<L>::metric_bits);
+    const levels aim = levels_for(code);
     const size_t most_crushed =
         2 + std::min(code.n / 8, (code.n - code.data_positions.size()) / 3 + code.n / 64);
     frame_words words;
@@ -84,7 +84,10 @@ void decode_with_list(const job& work)
         for (size_t lane = 0; lane < batch_frames; ++lane) // spare lanes repeat the last frame
             llr[lane] = work.llr + frames[std::min(lane, frames.size() - 1)] * code.n;
 
-        const uvec crushed = quantise(llr, aim, tree.root(code.n));
+        const size_t next = first + batch_frames;
+        const float* upcoming = next + batch_frames <= work.frames.size() ? work.llr + work.frames[next] * code.n : nullptr;
+
+        const uvec crushed = quantise(llr, upcoming, aim, tree.root(code.n));
         tree.walk(work);
         const uvec failed = choose_path(code, tree, words);
         polar_transform(words, words_in(code.n));

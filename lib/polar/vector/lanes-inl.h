@@ -55,7 +55,7 @@ HWY_INLINE uvec power_of_two(uvec exponent)
 {
     alignas(16) static constexpr std::array<uint16_t, 8> bytes{0x0201, 0x0804, 0x2010, 0x8040};
     return hn::TableLookupBytes(hn::LoadDup128(du, bytes.data()),
-                                (exponent | hn::ShiftLeft<8>(exponent)) ^ all(0x0800));
+                                exponent * all(0x0101) ^ all(0x0800));
 }
 
 } // namespace gr::isac::polar::HWY_NAMESPACE

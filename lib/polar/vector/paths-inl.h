@@ -107,10 +107,8 @@ template <size_t L>
 class path_list
 {
 public:
-    /// A sort key is a metric, then whether the path took the flip, then its parent.
     static constexpr int parent_bits = std::countr_zero(L);
-    static constexpr int metric_bits = 15 - std::max(parent_bits, 3);
-    static constexpr size_t worst_metric = (1U << metric_bits) - 1;
+    static constexpr size_t worst_metric = 0x0FF8;
 
     /// One live path.
     void reset()
@@ -164,9 +162,23 @@ public:
     const row<L>& metrics() const { return d_metrics; }
 
 private:
+    /// A sort key is a metric, then whether the path took the flip, then its parent. Above L = 8
+    /// that leaves the metric fewer than its 12 bits, so it goes in steps of 8 from this value on.
+    static constexpr size_t coarse_from = L == 16 ? 1536 : 576;
+
     static HWY_INLINE uvec key(uvec metric, size_t origin)
     {
+        if constexpr (L > 8)
+            metric = hn::Min(metric, hn::ShiftRight<3>(metric) + all(coarse_from / 8 * 7));
         return hn::ShiftLeft<parent_bits + 1>(metric) | all(origin);
+    }
+
+    static HWY_INLINE uvec metric_in(uvec key)
+    {
+        const uvec steps = hn::ShiftRight<parent_bits + 1>(key);
+        if constexpr (L > 8)
+            return hn::Max(steps, hn::SaturatedSub(hn::ShiftLeft<3>(steps), all(coarse_from * 7)));
+        return steps;
     }
 
     HWY_NOINLINE void keep_best(const row<L>& flip_metrics, row<L>& parents, row<L>& flipped)
@@ -190,7 +202,7 @@ private:
 
 #pragma GCC unroll 32
         for (size_t path = 0; path < L; ++path)
-            d_metrics[path] = hn::ShiftRight<parent_bits + 1>(keys[path]);
+            d_metrics[path] = metric_in(keys[path]);
         keys = by_frame(keys);
         const uvec first_path = bytes_of(hn::AndNot(all(L - 1), lane_in_block()));
 #pragma GCC unroll 32

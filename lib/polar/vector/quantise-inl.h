@@ -76,63 +76,97 @@ inline void transpose_halves(const std::array<const float*, batch_frames>& frame
     }
 }
 
-/// The exponent plus one, which wraps to a negative number for infinity and NaN.
-HWY_INLINE ivec octave_of(ivec half)
+HWY_INLINE ivec size_of_half(ivec half)
 {
-    return hn::ShiftRight<7>((half & hn::Set(di, 0x7FFF)) + hn::Set(di, 0x80));
+    return half & hn::Set(di, 0x7FFF);
+}
+
+/// Finds each frame's largest finite size, and returns whether all LLRs are finite and nonzero.
+inline bool survey(std::span<const ivec> halves, ivec& largest)
+{
+    const ivec lift = hn::Set(di, 0x8000 - half_infinity); // wraps infinity and NaN to below 0
+    ivec highest = lift;
+    ivec lowest = hn::Set(di, 0x7FFF);
+    for (size_t at = 0; at < halves.size(); at += 2) {
+        const ivec first = size_of_half(halves[at]) + lift;
+        const ivec second = size_of_half(halves[at + 1]) + lift;
+        highest = hn::Max(highest, hn::Max(first, second));
+        lowest = hn::Min(lowest, hn::Min(first, second));
+    }
+    largest = highest - lift;
+    return hn::AllTrue(di, lowest > lift);
 }
 
 /// For each frame, the highest exponent that quantises to 1 (as any lower one does).
-inline ivec lowest_exponent(std::span<const ivec> halves, levels aim)
+inline uvec floor_exponent(std::span<const ivec> halves, ivec largest, levels aim)
 {
-    const ivec one = hn::Set(di, 1);
-    ivec top = one;
-    for (const ivec half : halves)
-        top = hn::Max(top, octave_of(half));
-
-    // Zeros and infinities say nothing about the scale, and no stray value may say too much.
-    const ivec deepest = hn::Set(di, 12);
+    const ivec top = hn::ShiftRight<7>(largest);
+    const ivec deepest = hn::Set(di, 12); // no stray value may move the scale far
     ivec depth_sum = hn::Zero(di);
     ivec count = hn::Zero(di);
-    for (const ivec half : halves) {
-        const ivec octave = octave_of(half);
-        const auto counts = octave > one;
-        depth_sum += hn::IfThenElseZero(counts, hn::Min(top - octave, deepest));
-        count -= hn::VecFromMask(di, counts);
+    // About 100 samples are enough. An odd step takes them from every bit of a symbol.
+    for (size_t at = 0; at < halves.size(); at += halves.size() / 128 | 1) {
+        const ivec exponent = hn::ShiftRight<7>(size_of_half(halves[at]));
+        const ivec depth = top - exponent;
+        const ivec counts = hn::ShiftRight<15>(hn::AndNot(depth, hn::Zero(di) - exponent));
+        depth_sum += counts & hn::Min(depth, deepest); // zeros and infinities do not count
+        count -= counts;
     }
 
     // Lower the floor by the rounded mean depth.
-    ivec floor = top - hn::Set(di, static_cast<int16_t>(1 + aim.typical));
+    ivec floor = top - hn::Set(di, static_cast<int16_t>(aim.typical));
     depth_sum += hn::ShiftRight<1>(count);
     for (int level = aim.typical; level < aim.highest; ++level) {
         depth_sum -= count;
-        floor += hn::VecFromMask(di, depth_sum > hn::Zero(di));
+        floor += hn::ShiftRight<15>(hn::Zero(di) - depth_sum);
     }
-    return floor;
+    return as_unsigned(hn::Max(floor, hn::Zero(di)));
+}
+
+/// Returns how many of each frame's values became 1 or -1. `Ordinary` only saves time.
+template <bool Ordinary>
+uvec halves_to_integers(std::span<ivec> values, uvec floor, const float* upcoming)
+{
+    uvec crushed = all(0);
+    for (ivec& value : values) {
+        // This loop waits for no memory, so it has time to fetch the next batch.
+        if (upcoming) {
+            for (size_t line = 0; line < batch_frames; line += 64 / sizeof(float))
+                __builtin_prefetch(upcoming + line, 0, 2);
+            upcoming += batch_frames;
+        }
+
+        const ivec half = size_of_half(value);
+        const uvec level = hn::SaturatedSub(hn::ShiftRight<7>(as_unsigned(half)), floor);
+        const ivec mantissa = hn::OrAnd(hn::Set(di, 0x4000), hn::ShiftLeft<7>(half),
+                                        hn::Set(di, 0x3F80));
+        ivec size = hn::MulFixedPoint15(
+            mantissa, as_signed(power_of_two(Ordinary ? level : level & all(15))));
+        if constexpr (Ordinary) {
+            crushed += hn::SaturatedSub(all(2), as_unsigned(size));
+        } else {
+            const ivec infinity = hn::Set(di, half_infinity);
+            size = hn::IfThenElse(half == infinity, hn::Set(di, 0x7FFF), size);
+            size = hn::IfThenZeroElse(hn::Or(half == hn::Zero(di), half > infinity), size);
+            crushed -= as_unsigned(hn::VecFromMask(di, size == hn::Set(di, 1)));
+        }
+        const ivec negative = hn::ShiftRight<15>(value);
+        value = negative - (size ^ negative);
+    }
+    return crushed;
 }
 
 /// Makes vector i of `llr` LLR i of each frame, negated: from here on, positive means bit 0.
 /// Returns for each frame how many LLRs were too small to keep more than their sign.
-inline uvec quantise(const std::array<const float*, batch_frames>& frames, levels aim,
+/// `upcoming` is null, or points to a batch's worth of LLRs that are worth having in the cache.
+inline HWY_NOINLINE uvec quantise(const std::array<const float*, batch_frames>& frames, const float* upcoming, levels aim,
                      std::span<ivec> llr)
 {
     transpose_halves(frames, llr.size(), llr.data());
-    const uvec floor = as_unsigned(hn::Max(lowest_exponent(llr, aim), hn::Zero(di)));
-    const ivec infinity = hn::Set(di, half_infinity);
-    ivec crushed = hn::Zero(di);
-    for (ivec& value : llr) {
-        ivec size = value & hn::Set(di, 0x7FFF);
-        const auto erased = hn::Or(size == hn::Zero(di), size > infinity);
-        const auto certain = size == infinity;
-        const uvec level = hn::SaturatedSub(hn::ShiftRight<7>(as_unsigned(size)), floor);
-        const ivec mantissa = (hn::ShiftLeft<7>(size) & hn::Set(di, 0x3F80)) | hn::Set(di, 0x4000);
-        size = hn::MulFixedPoint15(mantissa, as_signed(power_of_two(level & all(15))));
-        size = hn::IfThenZeroElse(erased, hn::IfThenElse(certain, hn::Set(di, 0x7FFF), size));
-        crushed -= hn::VecFromMask(di, size == hn::Set(di, 1));
-        const ivec negative = hn::ShiftRight<15>(value);
-        value = negative - (size ^ negative);
-    }
-    return as_unsigned(crushed);
+    ivec largest;
+    const bool ordinary = survey(llr, largest);
+    const uvec floor = floor_exponent(llr, largest, aim);
+    return ordinary ? halves_to_integers<true>(llr, floor, upcoming) : halves_to_integers<false>(llr, floor, upcoming);
 }
 
 } // namespace gr::isac::polar::HWY_NAMESPACE

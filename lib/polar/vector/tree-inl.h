@@ -13,10 +13,23 @@ HWY_BEFORE_NAMESPACE();
 namespace gr::isac::polar::HWY_NAMESPACE
 {
 
-/// The LLR of the XOR of two bits, by min-sum.
-HWY_INLINE ivec check_node(ivec a, ivec b)
+/// The LLRs of the XORs of bits `half` apart, by min-sum.
+template <size_t Count>
+HWY_INLINE void to_left(const ivec* llr, size_t half, ivec* child)
 {
-    return hn::Max(hn::Min(a, b), hn::SaturatedSub(hn::Zero(di), hn::Max(a, b)));
+    for (size_t i = 0; i < Count; ++i) {
+        const ivec a = llr[i];
+        const ivec b = llr[half + i];
+        child[i] = hn::Max(hn::Min(a, b), hn::SaturatedSub(hn::Zero(di), hn::Max(a, b)));
+    }
+}
+
+/// The LLRs of bits that are known to repeat `half` apart.
+template <size_t Count>
+HWY_INLINE void to_right_of_zeros(const ivec* llr, size_t half, ivec* child)
+{
+    for (size_t i = 0; i < Count; ++i)
+        child[i] = hn::SaturatedAdd(llr[i], llr[half + i]);
 }
 
 /// The LLR of the second bit, once their XOR is known to be bit `i` of `word`.
@@ -56,6 +69,7 @@ public:
         d_has_parity_checks = work.code.has_parity_checks;
         d_closer.reset();
         row<L> parents;
+        prepare_left_descendants(0, d_n, true, 0);
         any_node(0, d_n, true, d_words.data(), parents);
     }
 
@@ -78,22 +92,28 @@ private:
         return d_kinds[node] == node_kind::skipped || d_kinds[node] == node_kind::frozen;
     }
 
-    HWY_INLINE void to_left(size_t node, const ivec* llr, size_t half, size_t runs, ivec* child)
+    ivec* llr_run(size_t size, bool shared, size_t run)
     {
-        for (size_t run = 0; run < runs; ++run)
-            for (size_t i = 0; i < half; ++i)
-                child[run * half + i] =
-                    check_node(llr[2 * run * half + i], llr[(2 * run + 1) * half + i]);
-        if (!d_weights.empty() && d_weights[node] != 1)
-            scale({child, runs * half}, d_weights[node]);
+        return shared ? shared_llr(size) : path_llr(size) + run * size;
     }
 
-    static HWY_INLINE void to_right_of_zeros(const ivec* llr, size_t half, size_t runs, ivec* child)
+    HWY_INLINE void weigh(size_t node, std::span<ivec> left_llr) const
     {
-        for (size_t run = 0; run < runs; ++run)
-            for (size_t i = 0; i < half; ++i)
-                child[run * half + i] =
-                    hn::SaturatedAdd(llr[2 * run * half + i], llr[(2 * run + 1) * half + i]);
+        if (!d_weights.empty() && d_weights[node] != 1)
+            scale(left_llr, d_weights[node]);
+    }
+
+    /// Follows one run of a large node's fresh LLRs down to the left while it is in the cache.
+    HWY_NOINLINE void prepare_left_descendants(size_t node, size_t size, bool shared, size_t run)
+    {
+        for (; size > word_bits && !all_zero(node) && needs_llr(2 * node + 1); size /= 2) {
+            const ivec* llr = llr_run(size, shared, run);
+            ivec* child = llr_run(size / 2, shared, run);
+            for (size_t at = 0; at < size / 2; at += word_bits)
+                to_left<word_bits>(llr + at, size / 2, child + at);
+            weigh(node, {child, size / 2});
+            node = 2 * node + 1;
+        }
     }
 
     /// The shuffle that gives the paths in vector `v` their frames' shared value.
@@ -103,38 +123,23 @@ private:
             hn::ShiftRight<path_list<L>::parent_bits>(lane_in_block() + all(v * block_lanes))));
     }
 
-    /// `fetch(v)` returns a function that loads LLR i for the paths in vector v.
-    template <size_t Chunk, class Fetch>
-    static HWY_INLINE void to_right(size_t half, const row<L>* left_words, ivec* child, Fetch fetch)
+    /// Makes the LLRs of a large node's right child. `fetch(v)` returns a function that loads the
+    /// node's LLR i for the paths in vector v.
+    template <class Fetch>
+    HWY_INLINE void prepare_right(size_t right, size_t half, const row<L>* left_words, Fetch fetch)
     {
 #pragma GCC unroll 1
         for (size_t v = 0; v < L; ++v) {
             const auto llr = fetch(v);
-            for (size_t start = 0; start < half; start += Chunk) {
-                const uvec word = left_words[start / word_bits][v];
-                for (size_t i = 0; i < Chunk; ++i)
-                    *child++ = bit_node(llr(start + i), llr(start + half + i), word, i);
+            ivec* child = llr_run(half, false, v);
+            for (size_t at = 0; at < half; at += word_bits) {
+                const uvec word = left_words[at / word_bits][v];
+                for (size_t i = 0; i < word_bits; ++i)
+                    child[at + i] = bit_node(llr(at + i), llr(half + at + i), word, i);
             }
+            if (half > word_bits)
+                prepare_left_descendants(right, half, false, v);
         }
-    }
-
-    template <size_t Chunk>
-    HWY_INLINE void to_right_of(const row<L>* left_words, const row<L>& parents, size_t half)
-    {
-        const ivec* llr = path_llr(2 * half);
-        to_right<Chunk>(half, left_words, path_llr(half), [&](size_t v) HWY_ATTR {
-            return [=, from = inherit<L>(parents, v)](size_t i)
-                       HWY_ATTR { return from(llr + i, 2 * half); };
-        });
-    }
-
-    HWY_INLINE void to_right_from_shared(const row<L>* left_words, size_t half)
-    {
-        const ivec* llr = shared_llr(2 * half);
-        to_right<word_bits>(half, left_words, path_llr(half), [=](size_t v) HWY_ATTR {
-            return [=, bytes = spreader(v)](size_t i)
-                       HWY_ATTR { return hn::TableLookupBytes(llr[i], bytes); };
-        });
     }
 
     void any_node(size_t node, size_t size, bool shared, row<L>* words, row<L>& parents)
@@ -170,15 +175,16 @@ private:
             return;
         }
         const size_t left = 2 * node + 1;
-        const size_t runs = shared ? 1 : L;
-        const ivec* llr = shared ? shared_llr(size) : path_llr(size);
-        ivec* child = shared ? shared_llr(half) : path_llr(half);
-        if (needs_llr(left))
-            to_left(node, llr, half, runs, child);
         if (all_zero(left)) {
             if (needs_llr(left))
-                d_closer.frozen(child, half);
-            to_right_of_zeros(llr, half, runs, child);
+                d_closer.frozen(path_llr(half), half);
+            for (size_t run = 0; run < (shared ? 1 : L); ++run) {
+                const ivec* llr = llr_run(size, shared, run);
+                ivec* child = llr_run(half, shared, run);
+                for (size_t at = 0; at < half; at += word_bits)
+                    to_right_of_zeros<word_bits>(llr + at, half, child + at);
+                prepare_left_descendants(left + 1, half, shared, run);
+            }
             any_node(left + 1, half, shared, words + half_words, parents);
             std::copy_n(words + half_words, half_words, words);
             return;
@@ -187,9 +193,15 @@ private:
         row<L> left_parents;
         any_node(left, half, shared, words, left_parents);
         if (L > 1 && shared)
-            to_right_from_shared(words, half);
+            prepare_right(left + 1, half, words, [llr = shared_llr(size)](size_t v) HWY_ATTR {
+                return [=, bytes = spreader(v)](size_t i)
+                           HWY_ATTR { return hn::TableLookupBytes(llr[i], bytes); };
+            });
         else
-            to_right_of<word_bits>(words, left_parents, half);
+            prepare_right(left + 1, half, words, [&, llr = path_llr(size)](size_t v) HWY_ATTR {
+                return [=, from = inherit<L>(left_parents, v)](size_t i)
+                           HWY_ATTR { return from(llr + i, size); };
+            });
         any_node(left + 1, half, false, words + half_words, parents);
         for (size_t word = 0; word < half_words; ++word) {
             const row<L> left_word = words[word];
@@ -231,12 +243,19 @@ private:
     {
         const size_t left = 2 * node + 1;
         const ivec* llr = path_llr(2 * Half);
-        if (needs_llr(left))
-            to_left(node, llr, Half, L, path_llr(Half));
+        ivec* child = path_llr(Half);
+        if (needs_llr(left)) {
+#pragma GCC unroll 1
+            for (size_t v = 0; v < L; ++v)
+                to_left<Half>(llr + 2 * v * Half, Half, child + v * Half);
+            weigh(node, {child, L * Half});
+        }
         if (all_zero(left)) {
             if (needs_llr(left))
-                d_closer.frozen(path_llr(Half), Half);
-            to_right_of_zeros(llr, Half, L, path_llr(Half));
+                d_closer.frozen(child, Half);
+#pragma GCC unroll 1
+            for (size_t v = 0; v < L; ++v)
+                to_right_of_zeros<Half>(llr + 2 * v * Half, Half, child + v * Half);
             small_node<Half>(left + 1, out);
             for (uvec& bits : out.bits)
                 bits |= hn::ShiftLeft<Half>(bits);
@@ -245,7 +264,14 @@ private:
 
         outcome<L> first;
         small_node<Half>(left, first);
-        to_right_of<Half>(&first.bits, first.parents, Half);
+#pragma GCC unroll 1
+        for (size_t v = 0; v < L; ++v) {
+            const inherit<L> from(first.parents, v);
+            const uvec word = first.bits[v];
+            for (size_t i = 0; i < Half; ++i)
+                child[v * Half + i] =
+                    bit_node(from(llr + i, 2 * Half), from(llr + Half + i, 2 * Half), word, i);
+        }
         small_node<Half>(left + 1, out);
         for (size_t v = 0; v < L; ++v) {
             const inherit<L> from(out.parents, v);

@@ -47,7 +47,7 @@ HWY_INLINE hn::Vec128<uint8_t> unpacked(uint16_t word)
 }
 
 /// Unpacks `width` bits of each lane to the frame of `bytes` that `frames` names for it.
-inline void store_bits(const frame_words& words, size_t width, std::span<const uint16_t> frames,
+inline HWY_NOINLINE void store_bits(const frame_words& words, size_t width, std::span<const uint16_t> frames,
                        uint8_t* bytes)
 {
     const hn::Full128<uint8_t> d;
