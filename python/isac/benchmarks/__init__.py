@@ -1,1 +1,10 @@
-"""What `gr_isac bench` measures."""
+"""What `gr_isac bench` measures. Each suite is a module with `tables(full)`, listed in SUITES."""
+
+from typing import NamedTuple
+
+SUITES = ("polar",)
+
+
+class Table(NamedTuple):
+    title: str
+    rows: list[dict[str, str]]

@@ -1,0 +1,67 @@
+"""CPU time of functions and of blocks."""
+
+import os
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from gnuradio import blocks, gr
+from numpy.typing import NDArray
+
+_THREADS = Path("/proc/self/task")
+
+
+@contextmanager
+def one_core() -> Iterator[None]:
+    """Holds this thread, and those that it starts, to a single core."""
+    cores = os.sched_getaffinity(0)
+    os.sched_setaffinity(0, {max(cores)})
+    try:
+        yield
+    finally:
+        os.sched_setaffinity(0, cores)
+
+
+def seconds_per_call(function: Callable[[], object], budget_s: float = 0.2) -> float:
+    """The mean over about `budget_s` of calls, after one to warm up."""
+    function()
+    calls, start = 0, time.thread_time()
+    while (spent := time.thread_time() - start) < budget_s or not calls:
+        burst = calls // 4 + 1  # reading the clock costs as much as a short call
+        for _ in range(burst):
+            function()
+        calls += burst
+    return spent / calls
+
+
+def seconds_per_item(block: Any, stream: NDArray[np.float32], budget_s: float = 0.3) -> float:
+    """The time of a block's own thread, scheduler included, for each item that it puts out.
+
+    The block is fed `stream` over and over. The time of the source and the sink does not count.
+    """
+    graph = gr.top_block()
+    sink = blocks.null_sink(block.output_signature().sizeof_stream_item(0))
+    graph.connect(blocks.vector_source_f(stream.ravel(), True), block, sink)
+    name = block.name()[:9]  # all that is sure to fit in its thread's name
+
+    def after_next_work() -> tuple[float, int]:
+        items = block.nitems_written(0)
+        while block.nitems_written(0) == items:
+            time.sleep(1e-4)
+        thread = next(t for t in _THREADS.iterdir() if (t / "comm").read_text().startswith(name))
+        return int((thread / "schedstat").read_text().split()[0]) / 1e9, block.nitems_written(0)
+
+    graph.start()
+    try:
+        time.sleep(budget_s / 10)
+        start_s, start_items = end_s, end_items = after_next_work()
+        while end_s - start_s < budget_s:
+            time.sleep(budget_s / 4)
+            end_s, end_items = after_next_work()
+    finally:
+        graph.stop()
+        graph.wait()
+    return (end_s - start_s) / (end_items - start_items)
