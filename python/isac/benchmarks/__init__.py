@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-SUITES = ("polar",)
+SUITES = ("polar", "fec", "nr")
 
 
 class Table(NamedTuple):
