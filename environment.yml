@@ -25,3 +25,5 @@ dependencies:
   - pytest
   - pytest-timeout
   - pip
+  - pip:
+      - sigmf>=1.14

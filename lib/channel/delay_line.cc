@@ -135,29 +135,35 @@ void delay_line::fill_taps(uint64_t index, std::vector<sample>& taps)
 // Segments lie on a grid of output indices, so the taps do not depend on how the input came.
 void delay_line::start_segment()
 {
-    const bool redrawn = d_paths.draw_for(d_outputs);
+    const bool runs_on = !d_paths.draw_for(d_outputs) && d_outputs != d_origin;
     const bool glides = d_drift_per_sample != 0 || d_settings.doppler_hz > 0;
     d_segment_start = d_outputs;
     d_segment_end = (d_outputs / d_segment_samples + 1) * d_segment_samples;
     if (const uint64_t period = d_settings.redraw_samples; period > 0) {
         d_segment_end = std::min(d_segment_end, (d_outputs / period + 1) * period);
     }
-    if (!glides && !redrawn && d_outputs != d_origin) {
+    if (runs_on && !glides) {
         return;
     }
     const auto [earliest, latest] = std::minmax({drift(d_segment_start), drift(d_segment_end)});
     const double longest = std::ranges::max(d_paths.delays_samples());
+    const int64_t last_reach = d_reach;
     d_reach = floored(earliest - d_settings.delay_samples - longest - 1e-6) + 1 - half_width;
     const size_t length =
         floored(latest - d_settings.delay_samples + 1e-6) + half_width + 1 - d_reach;
-    d_taps.assign(length, {});
-    fill_taps(d_segment_start, d_taps);
-    d_slopes.assign(glides ? length : 0, {});
+    if (runs_on && d_reach == last_reach && length == d_end_taps.size()) {
+        std::swap(d_taps, d_end_taps);
+    } else {
+        d_taps.assign(length, {});
+        fill_taps(d_segment_start, d_taps);
+    }
+    d_slopes.resize(glides ? length : 0);
     if (glides) {
-        fill_taps(d_segment_end, d_slopes);
+        d_end_taps.assign(length, {});
+        fill_taps(d_segment_end, d_end_taps);
         const float scale = 1 / static_cast<float>(d_segment_end - d_segment_start);
         for (size_t k = 0; k < length; ++k) {
-            d_slopes[k] = (d_slopes[k] - d_taps[k]) * scale;
+            d_slopes[k] = (d_end_taps[k] - d_taps[k]) * scale;
         }
     }
 }

@@ -61,6 +61,7 @@ private:
     uint64_t d_segment_end = 0;
     int64_t d_reach = 0;
     std::vector<sample> d_taps;
+    std::vector<sample> d_end_taps;
     std::vector<sample> d_slopes;
     std::vector<sample> d_window;
 };

@@ -27,6 +27,8 @@ _NAMES_BY_MODULE: dict[str, tuple[str, ...]] = {
     "ofdm": ("apply_channel", "equalize", "ofdm_demodulate", "ofdm_modulate"),
     "polar": ("PolarCode", "polar_encoder", "polar_scl_decoder"),
     "polar_fec_api": ("polar_fec_decoder", "polar_fec_encoder"),
+    "recordings": ("Recording", "RecordingWriter", "recording_sink", "recording_source"),
+    "transfer": ("FileAssembler", "FilePackets"),
 }
 _MODULE_BY_NAME = {name: module for module, names in _NAMES_BY_MODULE.items() for name in names}
 __all__ = sorted(_MODULE_BY_NAME)

@@ -34,3 +34,11 @@ def complex_rows(name: str, values: ArrayLike, width: int | None) -> NDArray[np.
     """`values` as contiguous complex64 [rows, width]."""
     rows = _rows(name, values, width, "c", "complex64 or complex128")
     return np.ascontiguousarray(rows, np.complex64)
+
+
+def complex_stream(name: str, values: ArrayLike) -> NDArray[np.complex64]:
+    """`values` as contiguous complex64 of one dimension."""
+    stream = np.asarray(values)
+    if stream.ndim != 1:
+        raise ValueError(f"{name} must have one dimension, not shape {list(stream.shape)}")
+    return complex_rows(name, stream[None], None).reshape(-1)

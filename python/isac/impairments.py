@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from . import _native
-from .arrays import complex_rows
+from .arrays import complex_stream
 
 Samples = NDArray[np.complex64]
 FADINGS = ("none", "tdl-a", "tdl-b", "tdl-c", "tdl-d", "tdl-e")
@@ -70,20 +70,15 @@ def _checked_seed(seed: int) -> int:
     return seed
 
 
-def _stream(samples: ArrayLike) -> Samples:
-    stream = np.asarray(samples)
-    if stream.ndim != 1:
-        raise ValueError(f"samples must have one dimension, not shape {list(stream.shape)}")
-    return complex_rows("samples", stream[None], None).reshape(-1)
-
-
 class AirChannel:
     """A stream through `Impairments`, given as such or by keyword.
 
     Any split of the stream into calls gives the same samples, and so does the block.
     """
 
-    def __init__(self, impairments: Impairments | None = None, seed: int = 0, **settings: Any):
+    def __init__(
+        self, impairments: Impairments | None = None, seed: int = 0, **settings: Any
+    ) -> None:
         self.impairments = replace(impairments or Impairments(), **settings)
         self._kernel = _native.Impairer(_settings(self.impairments), _checked_seed(seed))
 
@@ -97,12 +92,12 @@ class AirChannel:
 
         Fading and resampling hold 12 samples back for the next call, unless this is the `last`.
         """
-        received: Samples = self._kernel.apply(_stream(samples), last, False)[0]
+        received: Samples = self._kernel.apply(complex_stream("samples", samples), last, False)[0]
         return received
 
     def apply_with_carrier(self, samples: ArrayLike, last: bool = False) -> tuple[Samples, Samples]:
         """As `apply`, and the unit phasor by which offset and phase noise turned each output."""
-        received, carrier = self._kernel.apply(_stream(samples), last, True)
+        received, carrier = self._kernel.apply(complex_stream("samples", samples), last, True)
         return received, carrier
 
     def paths(self, indices: ArrayLike) -> tuple[Samples, NDArray[np.float64]]:
@@ -134,6 +129,8 @@ def impair(
 class air_channel(_native.air_channel):  # type: ignore[misc]
     """`AirChannel` as a block. Each setting has a setter, such as `set_snr_db`."""
 
-    def __init__(self, impairments: Impairments | None = None, seed: int = 0, **settings: Any):
+    def __init__(
+        self, impairments: Impairments | None = None, seed: int = 0, **settings: Any
+    ) -> None:
         chosen = replace(impairments or Impairments(), **settings)
         super().__init__(_settings(chosen), _checked_seed(seed))

@@ -86,7 +86,7 @@ class Evaluation:
     def save(self, folder: str | os.PathLike[str]) -> list[Path]:
         """Writes evaluation.txt, evaluation.json and the plots, in place of any earlier ones."""
         from ..display.evaluation_plots import PLOTS
-        from ..display.figure import replacing
+        from ..files import replacing
 
         target = Path(folder).expanduser()
         texts = {"evaluation.txt": self.table(curves=True), "evaluation.json": self.to_json()}

@@ -1,0 +1,46 @@
+"""Files appear whole or not at all."""
+
+import os
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import BinaryIO
+
+
+def check_free(path: Path, overwrite: bool) -> None:
+    """Raises unless a new file may take the name `path`. An empty file holds nothing to lose."""
+    if not path.exists():
+        return
+    if not path.is_file():
+        raise FileExistsError(f"{path} exists and is not a regular file; give a file's name")
+    if path.stat().st_size and not overwrite:
+        raise FileExistsError(f"{path} exists; choose another name or pass --overwrite")
+
+
+@contextmanager
+def scratch_beside(path: Path) -> Iterator[Path]:
+    """A hidden folder from which a file can be renamed to `path`."""
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        scratch = tempfile.TemporaryDirectory(prefix=".gr_isac-", dir=path.parent)
+    except OSError as error:
+        raise OSError(error.errno, f"cannot write in {path.parent}: {error.strerror}") from None
+    with scratch as folder:
+        yield Path(folder)
+
+
+@contextmanager
+def replacing(path: str | os.PathLike[str]) -> Iterator[Path]:
+    """A scratch file that takes the place of `path` once it is whole."""
+    target = Path(path)
+    with scratch_beside(target) as scratch:
+        yield scratch / target.name
+        (scratch / target.name).replace(target)
+
+
+def close_on_disk(file: BinaryIO) -> None:
+    """Some file systems report a full disk only here."""
+    with file:
+        file.flush()
+        os.fsync(file.fileno())

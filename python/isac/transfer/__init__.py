@@ -1,0 +1,6 @@
+"""Files over the packet link. See docs/recordings.md."""
+
+from .assembly import FileAssembler, IncompleteFile, ReceivedFile
+from .packets import FilePackets
+
+__all__ = ["FileAssembler", "FilePackets", "IncompleteFile", "ReceivedFile"]
