@@ -49,7 +49,9 @@ def test_channels_are_unbiased_and_state_their_noise(channel, snr_db):
 
 
 def test_needed_snr_of_uncoded_qpsk():
-    (result,) = isac.evaluate("qpsk", measures="price", ber=1e-3, margin_db=0.07, workers=1)
+    (result,) = isac.evaluate(
+        "qpsk", measures=["price", "uncoded-price"], ber=1e-3, margin_db=0.07, workers=1
+    )
     assert result.needed_uncoded.value_db == pytest.approx(20 * np.log10(-ndtri(1e-3)), abs=0.08)
     assert result.needed.value_db < result.needed_uncoded.value_db - 5
     assert (result.price.value_db, result.price.margin_db) == (0, 0)
@@ -142,3 +144,13 @@ def test_calibration_finds_the_factor(factor, scale):
         point = measure_information(link, 10, 4096, workers)
     assert point.llr_scale == pytest.approx(scale, rel=0.02)
     assert point.gmi_bits == pytest.approx(3.16 if scale else 0, abs=0.02)
+
+
+def test_coded_ber_agrees_with_sionna():
+    pytest.importorskip("sionna.phy", reason="sionna-no-rt is not installed")
+    from gnuradio.isac.benchmarks.sionna_link import SionnaLink
+
+    theirs = SionnaLink().bit_errors(2048, 6.5).mean() / 128
+    assert curves("16qam", snr_db=6.5, errors=20_000).coded[0].ber == pytest.approx(
+        theirs, rel=0.15
+    )

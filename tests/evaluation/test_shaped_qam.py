@@ -45,7 +45,7 @@ def test_each_shaping_serves_its_own_aim():
         "16qam",
         *SHAPED_QAMS,
         measures=["sidelobes", "information"],
-        information_snr_db=10,
+        information_snr_db=7,
         acf="aperiodic",
         pulses=2000,
     )

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-SUITES = ("polar", "fec", "nr")
+SUITES = ("polar", "fec", "nr", "evaluation")
 
 
 class Table(NamedTuple):

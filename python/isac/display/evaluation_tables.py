@@ -1,6 +1,6 @@
 """An evaluation as text."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 
 from ..evaluation.curves import CurvePoint
 from ..evaluation.results import Evaluation, Result
@@ -51,14 +51,15 @@ def _sidelobe_rows(evaluation: Evaluation) -> Rows:
     ]
 
 
-def _price_row(result: Result) -> dict[str, str]:
-    return {
-        "model": result.name,
-        "coded": with_margin(result.needed),
-        "price": with_margin(result.price, "+"),
-        "uncoded": with_margin(result.needed_uncoded),
-        "uncoded price": with_margin(result.price_uncoded, "+"),
-    }
+def _price_row(result: Result, measures: Collection[str]) -> dict[str, str]:
+    row = {"model": result.name}
+    if "price" in measures:
+        row["coded"] = with_margin(result.needed)
+        row["price"] = with_margin(result.price, "+")
+    if "uncoded-price" in measures:
+        row["uncoded"] = with_margin(result.needed_uncoded)
+        row["uncoded price"] = with_margin(result.price_uncoded, "+")
+    return row
 
 
 def _information_rows(evaluation: Evaluation) -> Rows:
@@ -101,9 +102,9 @@ def _sections(evaluation: Evaluation, curves: bool) -> Iterator[tuple[str, Rows]
         yield f"Uncoded, with 95% intervals ({settings.channel})", rows
         rows = [_curve_row(each, point, "BLER") for each in results for point in each.coded]
         yield f"Coded, with 95% intervals ({link})", rows
-    if "price" in settings.measures:
+    if {"price", "uncoded-price"} & set(settings.measures):
         title = f"Es/N0 in dB for a BER of {settings.ber:g}, with 95% margins ({link})"
-        yield title, [_price_row(result) for result in results]
+        yield title, [_price_row(result, settings.measures) for result in results]
 
 
 def notes(evaluation: Evaluation) -> Iterator[str]:

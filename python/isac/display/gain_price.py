@@ -83,5 +83,5 @@ def plot_gain_price(points: Sequence[Tradeoff], path: str | os.PathLike[str]) ->
         axes.set_ylabel("gain in mean PSLR (dB)")
         axes.set_title("Against uniform QAM of the same rate: up and to the left is better")
         if families:
-            axes.legend(loc="upper right")
+            axes.legend(loc="lower right")
         _label(figure, axes, places)

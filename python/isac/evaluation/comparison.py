@@ -69,6 +69,6 @@ def compare_models(models: Sequence[ModelLike], plot: Path, **options: Any) -> s
         for each in plain
         if each.price
     ]
-    plot_gain_price(sorted(points, key=lambda point: point.family, reverse=True), plot)
+    plot_gain_price(sorted(points, key=lambda point: -point.gain_db), plot)
     table = format_table([_row(*pair) for pair in zip(plain, faded, strict=True)])
     return "\n".join([table, *notes(plain), *notes(faded)])

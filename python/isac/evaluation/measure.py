@@ -26,6 +26,7 @@ from .workers import Workers
 
 ModelLike = Model | str | os.PathLike[str]
 MAX_MODELS = 64
+COMPARED = ("sidelobes", "price", "uncoded-price")
 # Calibration at a high SNR waits for wrong bits that may never come.
 INFORMATION_SHARE = 10
 
@@ -79,12 +80,12 @@ def _measure(result: Result, settings: Settings, workers: Workers) -> None:
         result.symbols, result.sidelobes = measure_sensing(
             result.scheme, list(settings.acf), settings.pulses, settings.seed, workers
         )
+    # The reference has the other half of a price's variance.
+    search = settings.ber, settings.margin_db / math.sqrt(2), settings.max_pulses, workers
     if "price" in settings.measures:
-        margin_db = settings.margin_db / math.sqrt(2)  # the reference has the other half
-        result.needed, result.needed_uncoded = (
-            needed_snr(link, settings.ber, margin_db, settings.max_pulses, workers)
-            for link in (coded, uncoded)
-        )
+        result.needed = needed_snr(coded, *search)
+    if "uncoded-price" in settings.measures:
+        result.needed_uncoded = needed_snr(uncoded, *search)
     if "curves" in settings.measures:
         result.coded = measure_curve(coded, settings, workers)
         result.uncoded = measure_curve(uncoded, settings, workers)
@@ -137,7 +138,7 @@ def _evaluate(
             result.name += f" #{index + 1}"
         _measure(result, settings, workers)
 
-    compared = [measure for measure in settings.measures if measure in ("sidelobes", "price")]
+    compared = [measure for measure in settings.measures if measure in COMPARED]
     for result in results:
         if compared and result.reference:
             known = results + references

@@ -11,7 +11,7 @@ from .channels import CHANNELS
 from .scheme import CODES
 from .sensing import ACF_VARIANTS
 
-MEASURES = ("sidelobes", "price", "curves", "information")
+MEASURES = ("sidelobes", "price", "uncoded-price", "curves", "information")
 SNR_LIMITS_DB = (-40.0, 100.0)
 MAX_SNR_POINTS = 1000
 

@@ -24,7 +24,7 @@ from .sensing import power
 
 # A letter is a symbol's two amplitude bits: its |x|² is 18, 10, 10 or 2. For each aim, the
 # letters' costs (|x|², or its squared distance from 10) and the default shaping bits.
-AIMS = {"mb": ((2, 1, 1, 0), 2), "kurtosis": ((1, 0, 0, 1), 4)}
+AIMS = {"mb": ((2, 1, 1, 0), 6), "kurtosis": ((1, 0, 0, 1), 6)}
 SHAPED_QAMS = tuple(f"ps16qam-{aim}" for aim in AIMS)
 NAME = re.compile(rf"ps16qam-({'|'.join(AIMS)})(?::(\d+))?")
 GROUP_SYMBOLS = 16  # shaping bits are counted for so many symbols
