@@ -27,15 +27,27 @@ set(CMAKE_INSTALL_MESSAGE LAZY)
 # GNU Radio's own CMake files still use retired find modules.
 set(CMAKE_POLICY_DEFAULT_CMP0148 OLD)
 set(CMAKE_POLICY_DEFAULT_CMP0167 OLD)
-find_package(Gnuradio 3.10 REQUIRED COMPONENTS blocks fec)
-find_package(hwy 1.0 REQUIRED)
-find_package(PkgConfig REQUIRED)
-pkg_check_modules(FFTW REQUIRED IMPORTED_TARGET fftw3f)
+find_package(Gnuradio 3.10 QUIET COMPONENTS blocks fec)
+find_package(hwy 1.0 QUIET)
+find_package(PkgConfig QUIET)
+if(PKG_CONFIG_FOUND)
+    pkg_check_modules(FFTW QUIET IMPORTED_TARGET fftw3f)
+endif()
+foreach(package Gnuradio hwy PkgConfig FFTW)
+    if(NOT ${package}_FOUND)
+        message(FATAL_ERROR "${package} was not found. gr-isac needs GNU Radio 3.10, Highway and FFTW:\n"
+            "  apt install gnuradio-dev pybind11-dev libhwy-dev libfftw3-dev pkg-config\n"
+            "or a conda environment made from environment.yml. ./run sets up either one. "
+            "Training alone needs none of them: pip install ./training")
+    endif()
+endforeach()
 find_library(FFTW_THREADS_LIBRARY fftw3f_threads HINTS ${FFTW_LIBRARY_DIRS} REQUIRED)
 
 include(cmake/Locations.cmake)
 
 add_subdirectory(lib)
 add_subdirectory(python)
-install(DIRECTORY grc/ DESTINATION share/gnuradio/grc/blocks FILES_MATCHING PATTERN "*.yml")
-install(DIRECTORY grc/ DESTINATION share/gnuradio/examples/isac FILES_MATCHING PATTERN "*.grc")
+install(DIRECTORY grc/ DESTINATION ${ISAC_SHARE_DIR}/gnuradio/grc/blocks
+        FILES_MATCHING PATTERN "*.yml")
+install(DIRECTORY grc/ DESTINATION ${ISAC_SHARE_DIR}/gnuradio/examples/isac
+        FILES_MATCHING PATTERN "*.grc")

@@ -8,16 +8,20 @@ target_compile_options(gnuradio-isac PRIVATE -Wall -Wextra -fno-math-errno -fno-
 target_link_libraries(gnuradio-isac
     PUBLIC gnuradio::gnuradio-runtime gnuradio::gnuradio-fec
     PRIVATE hwy::hwy Volk::volk ${FFTW_THREADS_LIBRARY} PkgConfig::FFTW)
-set_target_properties(gnuradio-isac PROPERTIES
-    VERSION ${PROJECT_VERSION}
-    SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
 
 # GNU Radio's headers take longer to compile than the blocks do, so the blocks share one unit.
 file(GLOB block_sources blocks/*.cc)
 set_source_files_properties(${block_sources} PROPERTIES UNITY_GROUP blocks)
 set_target_properties(gnuradio-isac PROPERTIES UNITY_BUILD ${ISAC_UNITY_BUILD} UNITY_BUILD_MODE GROUP)
 
-install(TARGETS gnuradio-isac EXPORT gnuradio-isacTargets LIBRARY DESTINATION lib)
+install(TARGETS gnuradio-isac EXPORT gnuradio-isacTargets LIBRARY DESTINATION ${ISAC_LIBRARY_DIR})
+if(SKBUILD)
+    return() # a wheel serves Python alone, and cannot hold a versioned library's links
+endif()
+
+set_target_properties(gnuradio-isac PROPERTIES
+    VERSION ${PROJECT_VERSION}
+    SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/include/ DESTINATION include)
 install(EXPORT gnuradio-isacTargets NAMESPACE gnuradio:: DESTINATION lib/cmake/gnuradio-isac)
 include(CMakePackageConfigHelpers)

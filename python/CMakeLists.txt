@@ -13,8 +13,8 @@ if(blank_abi_tag)
     target_compile_definitions(_native PRIVATE PYBIND11_COMPILER_TYPE="" PYBIND11_BUILD_ABI="")
 endif()
 
-set(package_dir ${ISAC_PYTHON_DIR}/gnuradio/isac)
-file(RELATIVE_PATH library_from_package /${package_dir} /lib)
+cmake_path(SET package_dir NORMALIZE ${ISAC_PYTHON_DIR}/gnuradio/isac)
+file(RELATIVE_PATH library_from_package /${package_dir} /${ISAC_LIBRARY_DIR})
 set_target_properties(_native PROPERTIES INSTALL_RPATH "$ORIGIN/${library_from_package}")
 
 install(TARGETS _native LIBRARY DESTINATION ${package_dir})
@@ -25,5 +25,7 @@ if(ISAC_INSTALL_TRAINING)
             PATTERN __pycache__ EXCLUDE)
 endif()
 
-configure_file(gr_isac.in gr_isac @ONLY)
-install(PROGRAMS ${CMAKE_CURRENT_BINARY_DIR}/gr_isac DESTINATION bin)
+if(NOT SKBUILD) # pip writes its own launcher
+    configure_file(gr_isac.in gr_isac @ONLY)
+    install(PROGRAMS ${CMAKE_CURRENT_BINARY_DIR}/gr_isac DESTINATION bin)
+endif()

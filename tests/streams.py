@@ -55,7 +55,9 @@ def run_block(block, *inputs, outputs=1, tags=(), chunk=1 << 20):
     """
     graph = gr.top_block()
     for port, items in enumerate(inputs):
-        graph.connect(source(items, () if port else tags), blocks.copy(items.itemsize), (block, port))
+        graph.connect(
+            source(items, () if port else tags), blocks.copy(items.itemsize), (block, port)
+        )
     sinks = [Sink(graph, block, port) for port in range(outputs)]
     graph.run(chunk)
     return sinks[0] if outputs == 1 else sinks

@@ -128,7 +128,9 @@ def test_demapper_loads_the_model_that_a_tag_names(tmp_path):
 )
 def test_a_tag_that_cannot_be_followed_ends_the_flowgraph_with_its_cause(value, words):
     graph, demapper = gr.top_block(), isac.ae_demapper("16qam")
-    graph.connect(source(random_symbols((64,)), [tag(0, "isac_model", value)], repeat=True), demapper)
+    graph.connect(
+        source(random_symbols((64,)), [tag(0, "isac_model", value)], repeat=True), demapper
+    )
     graph.connect(blocks.null_source(4), (demapper, 1))
     llr = Sink(graph, demapper)
     graph.run()

@@ -59,7 +59,7 @@ def test_baselines_have_exact_llrs(name):
     _, received = noisy(model, 5, noise_var)
     likelihoods = -(abs(received[..., None] - model.centres) ** 2) / noise_var[..., None]
     ones, zeros = (
-        logsumexp(np.where(labels(model).T == bit, likelihoods[..., None, :], -np.inf), axis=-1)
+        logsumexp(np.where(bit == labels(model).T, likelihoods[..., None, :], -np.inf), axis=-1)
         for bit in (1, 0)
     )
     wanted = (ones - zeros).reshape(5, -1)

@@ -49,8 +49,8 @@ class ModelBlock(gr.basic_block):
         first.operating_point(snr_db)
         self._setting = Setting(first, snr_db)
 
-        sizes = first.bits_per_pulse, first.carriers
-        self._in_pulse, self._out_pulse = sizes if takes_bits else sizes[::-1]
+        self._in_pulse: int = first.bits_per_pulse if takes_bits else first.carriers
+        self._out_pulse: int = first.carriers if takes_bits else first.bits_per_pulse
         self.set_relative_rate(self._out_pulse, self._in_pulse)
         self.set_tag_propagation_policy(gr.TPP_DONT)
         self._request_large_buffers()

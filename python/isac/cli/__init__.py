@@ -11,6 +11,7 @@ from importlib import import_module
 
 COMMANDS: dict[str, str] = {
     "bench": "measure speed on this machine, beside GNU Radio's own blocks",
+    "companion": "open the Companion with this installation's blocks and Python",
     "evaluate": "measure error rates, price, sidelobes and information; write tables and plots",
     "loopback": "run the link and the radar in simulation; print BER, PSLR and throughput",
     "models": "list the installed models and their figures",

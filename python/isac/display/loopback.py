@@ -41,7 +41,7 @@ def save_loopback_picture(
     recordings: Sequence[Recording], echo_cells: Collection[int], path: Path
 ) -> None:
     with saved_figure(path, max(11, 3.2 * (len(recordings) + 1)), 7.2) as figure:
-        upper, lower = figure.subfigures(2, 1)
+        upper, lower = (figure.add_subfigure(half) for half in figure.add_gridspec(2, 1))
         *symbol_axes, spread_axes = upper.subplots(1, len(recordings) + 1)
         acf_axes, range_axes = lower.subplots(1, 2, sharey=True)
         for index, recording in enumerate(recordings):

@@ -3,10 +3,17 @@
 import os
 
 import numpy as np
-import onnxruntime
 from numpy.typing import NDArray
 
 from .folder import ModelError
+
+try:
+    import onnxruntime
+except ModuleNotFoundError:
+    raise ImportError(
+        "models need ONNX Runtime: `pip install onnxruntime` (gr-isac's extra [cpu]) or "
+        "`pip install onnxruntime-gpu` (its extra [gpu]), but not both"
+    ) from None
 
 Floats = NDArray[np.float32]
 PROVIDERS = {"cpu": "CPUExecutionProvider", "cuda": "CUDAExecutionProvider"}
