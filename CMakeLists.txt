@@ -25,8 +25,11 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_INSTALL_MESSAGE LAZY)
 
 # GNU Radio's own CMake files still use retired find modules.
-set(CMAKE_POLICY_DEFAULT_CMP0148 OLD)
-set(CMAKE_POLICY_DEFAULT_CMP0167 OLD)
+foreach(policy IN ITEMS CMP0148 CMP0167)
+    if(POLICY ${policy})
+        cmake_policy(SET ${policy} OLD)
+    endif()
+endforeach()
 find_package(Gnuradio 3.10 QUIET COMPONENTS blocks fec)
 find_package(hwy 1.0 QUIET)
 find_package(PkgConfig QUIET)
