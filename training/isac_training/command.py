@@ -27,6 +27,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
             form["choices"] = details["choices"]
         elif isinstance(setting.default, int | float):
             form["metavar"] = "N" if isinstance(setting.default, int) else "X"
+        elif details.get("number"):
+            form = {"type": float, "metavar": "X"}
         else:
             form = {"type": float, "nargs": "+", "metavar": "X"}
         help = details["help"] + _defaults_text(setting.name, details.get("kinds", KINDS))

@@ -15,6 +15,7 @@ from .decoder import train_decoder
 from .link import Link
 from .losses import JointLoss
 from .networks import networks_of
+from .radio import behind_radio
 from .recipe import Recipe
 from .sidelobes import Sidelobes
 from .trained import Trained
@@ -68,7 +69,7 @@ def train(
         link = Link(
             recipe,
             *networks_of(recipe, measure, mapper, demapper),
-            CHANNELS[recipe.channel]() if channel is None else channel,
+            behind_radio(recipe, CHANNELS[recipe.channel]() if channel is None else channel),
             JointLoss(sidelobes, recipe.weight, recipe.objective) if loss is None else loss,
             # The paper's sample is one codeword of 16 symbols, and its demapper is most of the work.
             scored=_SCORED_CARRIERS if recipe.kind == "lookup" and not own else recipe.carriers,

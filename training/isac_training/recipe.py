@@ -28,7 +28,8 @@ KINDS = tuple(_DEFAULTS_BY_KIND)
 
 
 def _setting(default: Any, help: str, **details: Any) -> Any:
-    """`details` may give `choices`, `limits`, `flag`, and the `kinds` that have this setting."""
+    """`details` may give `choices`, `limits`, `flag`, the `kinds` that have this setting, and
+    `number` for one number whose default is None."""
     return field(default=default, metadata={"help": help, **details})
 
 
@@ -53,6 +54,13 @@ class Recipe:
     snr_db: tuple[float, float] = _setting(
         (11.0, 11.0), "Es/N0 in training: one value, or the two ends of a range", limits=(-20, 60)
     )
+    amplifier_backoff_db: float | None = _setting(
+        None, "of a Rapp amplifier, from saturation (default: none)", limits=(-20, 100), number=True
+    )
+    amplifier_smoothness: float = _setting(2.0, "the amplifier's p", limits=(0.5, 100))
+    phase_noise_deg: float = _setting(0.0, "RMS phase noise", limits=(0, 180))
+    phase_noise_bandwidth_hz: float = _setting(100e3, "of the phase noise", limits=(0, 1e11))
+    rate_hz: float = _setting(20e6, "the sample rate, at twice the bandwidth", limits=(1, 1e11))
 
     acf: str = _setting("aperiodic", "which autocorrelation", choices=("aperiodic", "periodic"))
     oversampling: int = _setting(1, "lags per range cell", limits=(1, 8))
@@ -124,7 +132,7 @@ class Recipe:
             return
         if value is None and default is None:
             return
-        is_pair = not isinstance(default, int | float)
+        is_pair = not (isinstance(default, int | float) or details.get("number"))
         if is_pair and not (isinstance(value, tuple) and len(value) == 2 and value[0] <= value[1]):
             raise ValueError(f"{name} must be a lower and an upper end, not {value!r}")
         low, high = details["limits"]
