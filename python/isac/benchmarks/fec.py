@@ -16,6 +16,7 @@ from .polar import LENGTHS, noisy_frames
 
 LIST_SIZE = 8
 PACKET_LLRS = 8192
+SHORTEST_RUN_S = 0.15
 
 # Each takes a definition, one packet of its input and a number of packets, and gives CPU seconds.
 Runner = Callable[[Any, NDArray[Any], int], float]
@@ -63,7 +64,7 @@ def _decode_async(definition: Any, llr: NDArray[Any], packets: int) -> float:
 
 def _mbps(run: Runner, definition: Any, packet: NDArray[Any], payload_bits: int) -> float:
     packets = 4
-    while (seconds := run(definition, packet, packets)) < 0.15:
+    while (seconds := run(definition, packet, packets)) < SHORTEST_RUN_S:
         packets *= 4
     return packets * payload_bits / seconds / 1e6
 
