@@ -62,6 +62,10 @@ class Mapping:
             if not np.allclose(tabled, direct, atol=1e-4):
                 raise ModelError(f"{name} does not work symbol by symbol, as its model.json says")
 
+    def points(self, snr_db: float) -> NDArray[np.complex64] | None:
+        """Each label's symbol, if the mapper was read into a table."""
+        return self._points(snr_db) if self._tabled else None
+
     def run(self, bits: NDArray[np.uint8], snr_db: float, symbols: NDArray[np.complex64]) -> None:
         """Fills contiguous symbols [P, N] from bits [P, B]. Each byte's lowest bit counts."""
         if self._tabled:

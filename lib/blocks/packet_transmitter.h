@@ -1,0 +1,51 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+#pragma once
+
+#include "link/frame_builder.h"
+
+#include <gnuradio/block.h>
+
+#include <map>
+
+namespace gr::isac
+{
+
+/// How to send packets. What is left empty stays as it is.
+struct send_choices {
+    std::optional<std::string> model;
+    std::optional<link::operating_point> point;
+    std::optional<link::pulse_code> code;
+    std::optional<float> amplitude;
+};
+
+/// Packets to tagged bursts: the inside of isac.transmitter, which describes it.
+class ISAC_API packet_transmitter : virtual public gr::block
+{
+public:
+    /// Throws if there is no model of that name.
+    using model_finder =
+        std::function<link::link_model::sptr(const std::string& name, link::operating_point)>;
+
+    /// `defaults` must name a model.
+    static std::shared_ptr<packet_transmitter> make(const pulse_format& format, model_finder find,
+                                                    const send_choices& defaults, int burst_pulses,
+                                                    const std::string& length_tag,
+                                                    int queue_packets);
+
+    /// Changes the defaults for the packets that come from now on, or throws and keeps them.
+    virtual void choose(const send_choices& choices) = 0;
+
+    /// Returns the packet's sequence number, or nothing if the queue stayed full that long.
+    virtual std::optional<uint16_t> send(std::span<const uint8_t> payload,
+                                         const send_choices& choices, double timeout_s) = 0;
+
+    /// Ends the stream once the queued packets have left.
+    virtual void close() = 0;
+
+    virtual std::map<std::string, uint64_t> counters() const = 0;
+
+    /// Why the block stopped, if it failed.
+    virtual std::optional<std::string> error() const = 0;
+};
+
+} // namespace gr::isac

@@ -1,0 +1,92 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+#include "link/burst_queue.h"
+
+#include <algorithm>
+
+namespace gr::isac::link
+{
+
+namespace
+{
+constexpr size_t batch_bytes = 1 << 13; // of payload: its bits and symbols stay in the cache
+} // namespace
+
+burst_queue::burst_queue(const pulse_format& pulse, size_t burst_pulses)
+    : d_builder(pulse), d_modulator(pulse), d_burst_pulses(burst_pulses),
+      d_split_pulse(pulse.pulse_samples())
+{
+}
+
+std::vector<burst_queue::frame_place> burst_queue::fill(std::span<const packet> packets,
+                                                        const sending& filler)
+{
+    const size_t gap = d_burst_pulses == 0 ? 1 : 0;
+    const size_t carriers = d_builder.format().carriers();
+    std::vector<frame_place> places;
+    size_t pulses = 0;
+    for (const packet& item : packets) {
+        places.push_back({pulses * d_split_pulse.size(), d_builder.layout(item).pulses()});
+        pulses += places.back().pulses + gap;
+    }
+
+    d_symbols.clear();
+    clear();
+    while (!packets.empty()) {
+        const sending& how = packets[0].how;
+        size_t count = 0;
+        for (size_t bytes = 0;
+             count < packets.size() && bytes < batch_bytes &&
+             packets[count].how.model == how.model && packets[count].how.code == how.code;
+             ++count) {
+            bytes += packets[count].payload.size();
+        }
+        d_builder.add_frames(packets.first(count), gap, d_symbols);
+        packets = packets.subspan(count);
+    }
+    if (d_burst_pulses > 0) {
+        d_builder.add_filler(filler, d_burst_pulses - pulses, d_symbols);
+        d_symbols.resize(d_symbols.size() + carriers);
+    }
+    d_total = d_symbols.size() / carriers * d_split_pulse.size();
+    return places;
+}
+
+void burst_queue::modulate(size_t first_pulse, std::span<sample> out)
+{
+    const size_t carriers = d_builder.format().carriers();
+    for (size_t pulse = 0; pulse < out.size() / d_split_pulse.size(); ++pulse) {
+        const auto samples = out.subspan(pulse * d_split_pulse.size(), d_split_pulse.size());
+        d_modulator.modulate(
+            std::span(d_symbols).subspan((first_pulse + pulse) * carriers, carriers), samples);
+        const auto* parts = reinterpret_cast<const float*>(samples.data());
+        uint32_t clips = 0;
+        for (size_t n = 0; n < 2 * samples.size(); ++n) {
+            clips |= std::abs(parts[n]) > 1 ? 1 : 0;
+        }
+        d_clipped_pulses += clips;
+    }
+}
+
+size_t burst_queue::take(std::span<sample> out)
+{
+    const size_t length = d_split_pulse.size();
+    const size_t wanted = std::min(out.size(), samples_left());
+    for (out = out.first(wanted); !out.empty();) {
+        const size_t inside = d_taken % length;
+        size_t count = out.size() / length * length;
+        if (inside == 0 && count > 0) {
+            modulate(d_taken / length, out.first(count));
+        } else {
+            if (inside == 0) {
+                modulate(d_taken / length, d_split_pulse);
+            }
+            count = std::min(out.size(), length - inside);
+            std::copy_n(&d_split_pulse[inside], count, out.begin());
+        }
+        d_taken += count;
+        out = out.subspan(count);
+    }
+    return wanted;
+}
+
+} // namespace gr::isac::link

@@ -1,0 +1,53 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+#pragma once
+
+#include "link/link_model.h"
+#include "link/received_frame.h"
+
+#include <gnuradio/isac/pulse_format.h>
+
+#include <map>
+
+namespace gr::isac::link
+{
+
+struct receiver_options {
+    int list_size = 8;
+    bool details = false;   // frames keep their symbols, LLRs and bits
+    double sample_rate = 1; // only for the frames to state
+};
+
+inline double checked_sample_rate(double rate)
+{
+    require(rate > 0 && std::isfinite(rate), "sample_rate must be above 0, not ", rate);
+    return rate;
+}
+
+/// Samples to frames. The result does not depend on how the stream is split into calls.
+class ISAC_API frame_receiver
+{
+public:
+    /// Returns the model that a header names, or null. A model that it has found is remembered.
+    using model_finder = std::function<link_model::sptr(const header&)>;
+
+    frame_receiver(const pulse_format& pulse, model_finder find, const receiver_options& options);
+    frame_receiver(const frame_receiver&) = delete;
+    frame_receiver& operator=(const frame_receiver&) = delete;
+    ~frame_receiver();
+
+    /// Takes any samples at all, and returns the frames that ended in them.
+    std::vector<received_frame> push(std::span<const sample> samples);
+
+    /// Ends the stream, and returns what was still open. The next sample has the offset 0.
+    std::vector<received_frame> finish();
+
+    /// Frames by status; "missed", the gaps in the headers' sequence numbers; "payload_bytes" of
+    /// the good frames; "samples", and "invalid_samples" of them that were NaN or infinite.
+    std::map<std::string, uint64_t> counters() const;
+
+private:
+    class machine;
+    std::unique_ptr<machine> d_machine;
+};
+
+} // namespace gr::isac::link

@@ -1,0 +1,45 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+#pragma once
+
+#include "link/receive/preamble_search.h"
+#include "link/receive/pulse_reader.h"
+
+namespace gr::isac::link
+{
+
+/// Turns a sighting into a lock, by correlating with the preamble's own waveform.
+class acquisition
+{
+public:
+    /// The largest carrier offset that is looked for.
+    static constexpr double reach_carriers = 2.5;
+
+    explicit acquisition(const frame_format& format);
+
+    /// Empty if it is no preamble. Reads from two pulses before the sighting to seven after it.
+    std::optional<frame_lock> lock_on(const sample_history& history, const sighting& seen);
+
+private:
+    /// The preamble's pulse from `position` on, averaged over its repeats, into d_mean.
+    /// Returns the noise variance of one received sample.
+    float average(const sample_history& history, int64_t position, int64_t count, sample dc,
+                  double pulse_turn);
+
+    /// The power at each delay into d_profile. Returns how peaked that is: 2 for noise.
+    double delay_profile(std::span<const sample> body, double frequency);
+
+    void place_folded_window(float noise_var, frame_lock& lock) const;
+    void place_prefixed_window(int64_t peak, frame_lock& lock) const;
+
+    int64_t d_pulse_samples;
+    int64_t d_body_samples;
+    int64_t d_guard_samples;
+    pulse_format d_pulse;
+    std::vector<sample> d_preamble_spectrum;
+    std::vector<sample> d_mean;
+    std::vector<float> d_profile;
+    fft d_forward;
+    fft d_inverse;
+};
+
+} // namespace gr::isac::link

@@ -1,0 +1,361 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+#include "link/receive/channel_tracker.h"
+
+#include "link/phasors.h"
+#include "link/receive/time_smoother.h"
+
+#include <utility>
+
+namespace gr::isac::link
+{
+
+namespace
+{
+constexpr float least_noise_var = 1e-7F; // of a frame whose power is near 1
+constexpr float reference_step = 0.4F;
+constexpr float spur_ratio = 5;
+
+template <typename Rows>
+auto row(Rows& rows, size_t index, size_t width)
+{
+    return std::span(rows).subspan(index * width, width);
+}
+
+std::vector<sample> pulses_by_frequency(std::span<const sample> symbols, size_t carriers)
+{
+    std::vector<sample> all;
+    for (size_t pulse = 0; pulse < symbols.size() / carriers; ++pulse) {
+        std::ranges::copy(by_frequency(row(symbols, pulse, carriers)), std::back_inserter(all));
+    }
+    return all;
+}
+} // namespace
+
+channel_tracker::channel_tracker(const frame_format& format)
+    : d_format(format), d_carriers(format.carriers()), d_reader(format.pulse()),
+      d_basis(d_carriers), d_training(by_frequency(format.training())), d_reference(d_carriers),
+      d_spur_var(d_carriers)
+{
+}
+
+double channel_tracker::tilt_per_sample() const
+{
+    return -turn / static_cast<double>(d_format.pulse().body_samples());
+}
+
+int64_t channel_tracker::shift_for(double tilt) const
+{
+    return std::lround(tilt / tilt_per_sample());
+}
+
+void channel_tracker::read_known(const sample_history& history, std::span<const sample> known,
+                                 std::span<sample> mean)
+{
+    const size_t pulses = known.size() / d_carriers;
+    d_pulses.resize(known.size());
+    std::ranges::fill(mean, sample{});
+    for (size_t pulse = 0; pulse < pulses; ++pulse) {
+        const auto carriers = row(d_pulses, pulse, d_carriers);
+        d_reader.read(history, pulse, 0, carriers);
+        for (size_t k = 0; k < d_carriers; ++k) {
+            carriers[k] = times_conj(carriers[k], known[pulse * d_carriers + k]);
+            mean[k] += carriers[k] * (1 / static_cast<float>(pulses));
+        }
+    }
+}
+
+void channel_tracker::find_noise(std::span<const sample> mean)
+{
+    const size_t pulses = d_pulses.size() / d_carriers;
+    std::ranges::fill(d_spur_var, 0);
+    for (size_t pulse = 0; pulse < pulses; ++pulse) {
+        for (size_t k = 0; k < d_carriers; ++k) {
+            d_spur_var[k] +=
+                power(d_pulses[pulse * d_carriers + k] - mean[k]) / static_cast<float>(pulses - 1);
+        }
+    }
+    std::vector<float> sorted = d_spur_var;
+    std::ranges::nth_element(sorted, sorted.begin() + std::ssize(sorted) / 2);
+    // Below a hundredth of the signal a tone does no harm, and distortion would look like one.
+    const float limit = std::max(spur_ratio * sorted[d_carriers / 2], 0.01F);
+    float sum = 0;
+    float count = 0;
+    for (float& variance : d_spur_var) {
+        if (!(variance > limit)) {
+            sum += std::exchange(variance, 0);
+            ++count;
+        }
+    }
+    d_noise_var = std::max(sum / count, least_noise_var);
+}
+
+void channel_tracker::bridge_spurs(std::span<sample> response) const
+{
+    for (size_t k = 0; k < d_carriers; ++k) {
+        if (d_spur_var[k] > 0) {
+            size_t above = k;
+            while (above < d_carriers && d_spur_var[above] > 0) {
+                ++above;
+            }
+            const sample next = response[above < d_carriers ? above : k - 1];
+            const sample last = k > 0 ? response[k - 1] : next;
+            response[k] = last + (next - last) / static_cast<float>(above - k + 1);
+        }
+    }
+}
+
+void channel_tracker::learn_head(const sample_history& history, std::span<const sample> known)
+{
+    const size_t pulses = known.size() / d_carriers;
+    const double middle = static_cast<double>(pulses - 1) / 2;
+    d_measured.resize(d_carriers);
+    read_known(history, known, d_measured);
+    find_noise(d_measured);
+    for (size_t k = 0; k < d_carriers; ++k) {
+        d_measured[k] = d_spur_var[k] > 0 ? 0 : d_measured[k];
+    }
+    double rise = 0;
+    double spread = 0;
+    for (size_t pulse = 0; pulse < pulses; ++pulse) {
+        const double time = static_cast<double>(pulse) - middle;
+        rise += time * std::arg(correlate(row(d_pulses, pulse, d_carriers), d_measured));
+        spread += time * time;
+    }
+    if (is_finite(static_cast<float>(rise))) {
+        frame_lock retuned = lock();
+        retuned.frequency += rise / spread / static_cast<double>(d_format.pulse().pulse_samples());
+        d_reader.set_lock(retuned);
+    }
+
+    read_known(history, known, d_measured);
+    find_noise(d_measured);
+    bridge_spurs(d_measured);
+    std::vector<sample> terms(d_basis.terms());
+    d_basis.centre_on(d_measured);
+    d_basis.analyse(d_measured, terms);
+    const auto gains = d_basis.gains(terms, d_noise_var / static_cast<float>(pulses));
+    d_basis.synthesise(terms, gains, d_reference);
+    d_head_orders = gains.size();
+    d_channel_power = energy(d_reference) / static_cast<float>(d_carriers);
+    d_anchors.assign(1, {middle, {}});
+}
+
+std::optional<header> channel_tracker::begin(const sample_history& history, const frame_lock& lock)
+{
+    d_reader.set_lock(lock);
+    d_fraction = 0;
+    std::vector<sample> known;
+    for (const float sign : preamble_signs) {
+        std::ranges::transform(by_frequency(d_format.preamble()), std::back_inserter(known),
+                               [sign](sample symbol) { return symbol * sign; });
+    }
+    learn_head(history, known);
+
+    std::vector<sample> symbols(d_format.header_pulses() * d_carriers);
+    for (size_t pulse = 0; pulse < d_format.header_pulses(); ++pulse) {
+        const auto carriers = row(symbols, pulse, d_carriers);
+        d_reader.read(history, preamble_pulses + pulse, 0, carriers);
+        for (size_t k = 0; k < d_carriers; ++k) {
+            carriers[k] =
+                times_conj(carriers[k], d_reference[k]) / std::max(d_noise_var, d_spur_var[k]);
+        }
+        std::ranges::rotate(carriers, carriers.begin() + std::ssize(carriers) / 2);
+    }
+    return d_format.read_header(symbols);
+}
+
+void channel_tracker::adopt(const sample_history& history, const header& fields,
+                            const frame_layout& layout)
+{
+    d_layout = layout;
+    std::vector<sample> known(layout.head_pulses * d_carriers);
+    d_format.write_head(fields, known);
+    learn_head(history, pulses_by_frequency(known, d_carriers));
+
+    std::vector<sample> response = d_reference;
+    const std::vector<sample> flat(d_carriers, 1);
+    for (int step = 0; step < 3; ++step) {
+        d_fraction += align(response, flat, false).tilt / tilt_per_sample();
+    }
+}
+
+alignment channel_tracker::predicted() const
+{
+    // Only after some anchors is their slope surer than none at all.
+    constexpr size_t span = 4;
+    const anchor& last = d_anchors.back();
+    if (d_anchors.size() <= span) {
+        return last.turned;
+    }
+    const anchor& earlier = d_anchors[d_anchors.size() - 1 - span];
+    const auto place = static_cast<double>(d_layout.training_place(d_anchors.size() - 1));
+    const double share = (place - last.place) / (last.place - earlier.place);
+    return {last.turned.phase + share * (last.turned.phase - earlier.turned.phase),
+            last.turned.tilt + share * (last.turned.tilt - earlier.turned.tilt)};
+}
+
+int64_t channel_tracker::next_end() const
+{
+    return d_reader.end_of(d_layout.training_place(d_anchors.size() - 1),
+                           shift_for(predicted().tilt));
+}
+
+int64_t channel_tracker::position() const
+{
+    const size_t pulses = d_anchors.size() == 1 ? d_format.head_pulses()
+                                                : static_cast<size_t>(d_anchors.back().place) + 1;
+    return lock().start + static_cast<int64_t>(pulses * d_format.pulse().pulse_samples()) +
+           shift_for(d_anchors.back().turned.tilt);
+}
+
+bool channel_tracker::advance(const sample_history& history)
+{
+    const size_t place = d_layout.training_place(d_anchors.size() - 1);
+    const alignment expected = predicted();
+    const int64_t shift = shift_for(expected.tilt);
+    std::vector<sample> response(d_carriers);
+    d_pulses.resize(d_carriers);
+    d_reader.read(history, place, shift, response);
+    alignment{expected.phase, expected.tilt - static_cast<double>(shift) * tilt_per_sample()}.fill(
+        d_pulses);
+    for (size_t k = 0; k < d_carriers; ++k) {
+        response[k] = times_conj(response[k], times(d_training[k], d_pulses[k]));
+    }
+    bridge_spurs(response);
+    const alignment more = align(response, d_reference, true);
+    const alignment turned{expected.phase + more.phase, expected.tilt + more.tilt};
+
+    // Other pulses match by about 2 / carriers, and one at 0 dB by a half. No clock is 1% off.
+    const float match = power(correlate(response, d_reference)) / energy(d_reference);
+    const float least = std::clamp(9 / static_cast<float>(d_carriers), 0.05F, 0.3F);
+    const double most_shift = 0.01 * static_cast<double>(place * d_format.pulse().pulse_samples());
+    if (!(match > least * energy(response) && is_finite(match) &&
+          std::abs(turned.tilt / tilt_per_sample()) < most_shift)) {
+        return false;
+    }
+    d_anchors.push_back({static_cast<double>(place), turned});
+    d_measured.insert(d_measured.end(), response.begin(), response.end());
+    for (size_t k = 0; k < d_carriers; ++k) {
+        d_reference[k] += (response[k] - d_reference[k]) * reference_step;
+    }
+    return true;
+}
+
+void channel_tracker::smooth()
+{
+    const size_t anchors = d_anchors.size();
+    std::vector<sample> terms(anchors * d_basis.terms());
+    for (size_t index = 0; index < anchors; ++index) {
+        d_basis.analyse(row(d_measured, index, d_carriers), row(terms, index, d_basis.terms()));
+    }
+    std::vector<float> weights(anchors, 1);
+    weights[0] = static_cast<float>(d_layout.head_pulses);
+    const size_t judged = std::min((d_head_orders + 2) * d_basis.bands(), d_basis.terms());
+    const float term_var = smooth_over_time(terms, weights, judged, d_noise_var);
+    const auto gains = d_basis.gains(terms, term_var);
+    const auto carriers = static_cast<float>(d_carriers);
+    d_error_var = term_var * static_cast<float>(gains.size() * d_basis.bands()) / carriers;
+
+    d_smoothed.resize(d_measured.size());
+    float misfit = 0;
+    for (size_t index = 0; index < anchors; ++index) {
+        const auto measured = row(d_measured, index, d_carriers);
+        const auto smoothed = row(d_smoothed, index, d_carriers);
+        d_basis.synthesise(row(terms, index, d_basis.terms()), gains, smoothed);
+        const alignment more = align(measured, smoothed, false);
+        d_anchors[index].turned.phase += more.phase;
+        d_anchors[index].turned.tilt += more.tilt;
+        for (size_t k = 0; k < d_carriers && index > 0; ++k) {
+            misfit += power(measured[k] - smoothed[k]);
+        }
+    }
+    // The fit takes up some of a training pulse's noise: about as much as it keeps.
+    const float head_count = (weights[0] - 1) * carriers;
+    const float count = static_cast<float>(anchors - 1) *
+                        std::max(carriers * (1 - d_error_var / d_noise_var) - 1, 0.F);
+    d_noise_var =
+        std::max((d_noise_var * head_count + misfit) / (head_count + count), least_noise_var);
+    d_channel_power = energy(d_smoothed) / static_cast<float>(d_smoothed.size());
+}
+
+void channel_tracker::equalise(const sample_history& history, std::span<sample> symbols,
+                               std::span<float> noise_var)
+{
+    smooth();
+    for (size_t segment = 0; segment < d_layout.segments(); ++segment) {
+        const size_t first = segment * segment_pulses * d_carriers;
+        equalise_segment(history, segment, symbols.subspan(first), noise_var.subspan(first));
+    }
+}
+
+void channel_tracker::equalise_segment(const sample_history& history, size_t segment,
+                                       std::span<sample> symbols, std::span<float> noise_var)
+{
+    const anchor& from = d_anchors[segment];
+    const anchor& to = d_anchors[segment + 1];
+    const size_t first = d_layout.data_place(segment * segment_pulses);
+    const double pulses = to.place - from.place;
+    const double lead = static_cast<double>(first) - from.place;
+    const alignment each{(to.turned.phase - from.turned.phase) / pulses,
+                         (to.turned.tilt - from.turned.tilt) / pulses};
+    const int64_t shift = shift_for((from.turned.tilt + to.turned.tilt) / 2);
+
+    d_pulses.resize(3 * d_carriers);
+    const auto received = row(d_pulses, 0, d_carriers);
+    const auto turned = row(d_pulses, 1, d_carriers);
+    const auto step = row(d_pulses, 2, d_carriers);
+    each.fill(step);
+    alignment{from.turned.phase + lead * each.phase,
+              from.turned.tilt + lead * each.tilt - static_cast<double>(shift) * tilt_per_sample()}
+        .fill(turned);
+    const auto early = row(d_smoothed, segment, d_carriers);
+    const auto late = row(d_smoothed, segment + 1, d_carriers);
+    const float noise = d_noise_var + d_error_var;
+
+    for (size_t place = first; place < d_layout.training_place(segment); ++place) {
+        d_reader.read(history, place, shift, received);
+        const auto share = static_cast<float>((static_cast<double>(place) - from.place) / pulses);
+        const auto divide = [&](size_t lowest, size_t count, sample* __restrict out,
+                                float* __restrict variances) {
+            for (size_t n = 0; n < count; ++n) {
+                const size_t k = lowest + n;
+                const sample gain = times(early[k] + (late[k] - early[k]) * share, turned[k]);
+                const float inverse = 1 / (power(gain) + 1e-12F);
+                out[n] = times_conj(received[k], gain) * inverse;
+                variances[n] = std::max(noise, d_spur_var[k]) * inverse;
+            }
+        };
+        const size_t negative = d_carriers / 2;
+        const size_t start = (place - first) * d_carriers;
+        divide(negative, d_carriers - negative, &symbols[start], &noise_var[start]);
+        const size_t rest = start + d_carriers - negative;
+        divide(0, negative, &symbols[rest], &noise_var[rest]);
+        std::ranges::transform(turned, step, turned.begin(), times);
+    }
+}
+
+frame_measures channel_tracker::measures() const
+{
+    const pulse_format& pulse = d_format.pulse();
+    const double folded =
+        static_cast<double>(lock().window_samples) / static_cast<double>(pulse.body_samples());
+    const double whole = std::round(d_fraction);
+    frame_measures found{.offset = lock().start + static_cast<int64_t>(whole),
+                         .fraction = d_fraction - whole,
+                         .snr_db = 10 * std::log10(d_channel_power * folded / d_noise_var),
+                         .level_db = 10 * std::log10(double{d_channel_power}) -
+                                     20 * std::log10(double{lock().gain}),
+                         .frequency_offset = lock().frequency / turn};
+    if (d_anchors.size() > 1) {
+        const anchor& first = d_anchors.front();
+        const anchor& last = d_anchors.back();
+        const double samples =
+            (last.place - first.place) * static_cast<double>(pulse.pulse_samples());
+        found.frequency_offset += (last.turned.phase - first.turned.phase) / turn / samples;
+        found.clock_offset_ppm =
+            1e6 * (last.turned.tilt - first.turned.tilt) / tilt_per_sample() / samples;
+    }
+    return found;
+}
+
+} // namespace gr::isac::link

@@ -1,0 +1,82 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+#include "link/receive/payload_decoder.h"
+
+#include "link/payload.h"
+
+#include <algorithm>
+
+namespace gr::isac::link
+{
+
+namespace
+{
+template <typename T>
+std::vector<T> rows_of(const std::vector<T>& all, size_t first, size_t rows, size_t width)
+{
+    const auto part = std::span(all).subspan(first * width, rows * width);
+    return {part.begin(), part.end()};
+}
+} // namespace
+
+payload_decoder::payload_decoder(const frame_format& format, int list_size, bool details)
+    : d_format(format), d_list_size(list_size), d_details(details)
+{
+    format.data_code(pulse_code::pulse, 8)->check({.list_size = list_size});
+}
+
+void payload_decoder::demap(std::span<const received_frame> frames, const link_model& model)
+{
+    size_t count = 0;
+    for (const received_frame& frame : frames) {
+        count += frame.symbols.size();
+    }
+    d_symbols.resize(count);
+    d_noise_var.resize(count);
+    const float least = least_demapped_var(model.bits_per_symbol);
+    sample* symbols = d_symbols.data();
+    float* variances = d_noise_var.data();
+    for (const received_frame& frame : frames) {
+        for (size_t n = 0; n < frame.symbols.size(); ++n) {
+            // In that much noise an LLR goes as symbol / variance, which this keeps.
+            const float variance = frame.noise_var[n];
+            symbols[n] = frame.symbols[n] * std::min(most_demapped_var / variance, 1.F);
+            variances[n] = std::min(std::max(variance, least), most_demapped_var);
+        }
+        symbols += frame.symbols.size();
+        variances += frame.symbols.size();
+    }
+    d_interleaved.resize(count * model.bits_per_symbol);
+    d_llr.resize(d_interleaved.size());
+    model.demap(d_symbols, d_noise_var, d_interleaved);
+    model.interleaver.inverse().apply<float>(d_interleaved, d_llr);
+}
+
+void payload_decoder::decode(std::span<received_frame> frames, const link_model& model)
+{
+    demap(frames, model);
+    const pulse_code choice = frames[0].fields.code;
+    const polar_codec& code = *d_format.data_code(choice, model.bits_per_symbol);
+    d_pulse_ok.resize(d_llr.size() / code.n());
+    d_bits.resize(d_pulse_ok.size() * code.k());
+    code.decode(
+        d_llr, d_bits,
+        {.list_size = d_list_size, .weights = model.decoder_weights[static_cast<size_t>(choice)]},
+        d_pulse_ok);
+
+    size_t first = 0;
+    for (received_frame& frame : frames) {
+        const size_t pulses = frame.symbols.size() / d_format.carriers();
+        const bool intact =
+            unpack_payload(std::span(d_bits).subspan(first * code.k()), frame.fields.sequence,
+                           frame.fields.length, frame.payload);
+        frame.status = intact ? frame_status::ok : frame_status::bad_crc;
+        if (d_details) {
+            frame.llr = rows_of(d_llr, first, pulses, code.n());
+            frame.bits = rows_of(d_bits, first, pulses, code.k());
+            frame.pulse_ok = rows_of(d_pulse_ok, first, pulses, 1);
+        }
+        first += pulses;
+    }
+}
+
+} // namespace gr::isac::link

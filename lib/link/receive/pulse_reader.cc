@@ -1,0 +1,108 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+#include "link/receive/pulse_reader.h"
+
+#include "link/phasors.h"
+
+namespace gr::isac::link
+{
+
+pulse_reader::pulse_reader(const pulse_format& pulse)
+    : d_pulse(pulse), d_fft(pulse.body_samples(), fft::direction::forward)
+{
+}
+
+void pulse_reader::set_lock(const frame_lock& lock)
+{
+    d_lock = lock;
+    d_ramp.resize(lock.window_samples);
+    d_clean.resize(lock.window_samples);
+    fill_ramp(0, -lock.frequency, d_ramp);
+}
+
+int64_t pulse_reader::end_of(size_t place, int64_t shift) const
+{
+    return d_lock.start + shift + d_lock.window_first + d_lock.window_samples +
+           static_cast<int64_t>(place * d_pulse.pulse_samples() + d_pulse.body_start());
+}
+
+void pulse_reader::read(const sample_history& history, size_t place, int64_t shift,
+                        std::span<sample> carriers)
+{
+    const int64_t first = end_of(place, shift) - d_lock.window_samples;
+    const sample* received = history.at(first);
+    const sample dc = d_lock.dc;
+    const sample image = d_lock.image;
+    for (size_t n = 0; n < d_clean.size(); ++n) {
+        const sample y = received[n] - dc;
+        d_clean[n] = times(y - times_conj(image, y), d_ramp[n]);
+    }
+
+    const auto body = d_fft.in();
+    std::span<const sample> rest = d_clean;
+    std::ranges::fill(body, sample{});
+    size_t bin = (d_lock.window_first + std::ssize(body)) % body.size();
+    for (; !rest.empty(); bin = 0) {
+        const size_t count = std::min(rest.size(), body.size() - bin);
+        for (size_t n = 0; n < count; ++n) {
+            body[bin + n] += rest[n];
+        }
+        rest = rest.subspan(count);
+    }
+
+    const auto spectrum = d_fft.run();
+    const float scale = d_lock.gain * std::sqrt(static_cast<float>(carriers.size())) /
+                        static_cast<float>(body.size());
+    const sample back =
+        phasor(-d_lock.frequency * static_cast<double>(first - d_lock.start)) * scale;
+    const auto turned = [back](sample value) { return times(value, back); };
+    const size_t negative = carriers.size() / 2;
+    const auto next = std::ranges::transform(spectrum.last(negative), carriers.begin(), turned).out;
+    std::ranges::transform(spectrum.first(carriers.size() - negative), next, turned);
+}
+
+std::vector<sample> by_frequency(std::span<const sample> symbols)
+{
+    std::vector<sample> carriers(symbols.size());
+    std::ranges::rotate_copy(symbols, symbols.end() - std::ssize(symbols) / 2, carriers.begin());
+    return carriers;
+}
+
+void image_estimator::learn(std::span<const sample> samples, const frame_lock& lock)
+{
+    constexpr double remembered_samples = 1 << 20;
+    constexpr size_t lanes = 8;
+    std::array<sample, lanes> squares{};
+    std::array<float, lanes> energies{};
+    for (size_t n = 0; n + lanes <= samples.size(); n += lanes) {
+        for (size_t lane = 0; lane < lanes; ++lane) {
+            const sample y = samples[n + lane] - lock.dc;
+            squares[lane] += times(y, y);
+            energies[lane] += power(y);
+        }
+    }
+    std::complex<double> square_sum;
+    double energy_sum = 0;
+    for (size_t lane = 0; lane < lanes; ++lane) {
+        square_sum += squares[lane];
+        energy_sum += energies[lane];
+    }
+    if (energy_sum > 0) { // each stretch counts by its length, so that no glitch outweighs the rest
+        const auto count = static_cast<double>(samples.size());
+        const double kept = std::exp(-count / remembered_samples);
+        d_squares = d_squares * kept + square_sum * (count / energy_sum);
+        d_samples = d_samples * kept + count;
+    }
+}
+
+sample image_estimator::image() const
+{
+    if (d_samples == 0) {
+        return 0;
+    }
+    const std::complex<double> estimate = d_squares / (2 * d_samples);
+    const double chance = 4 / d_samples; // a few times the estimate's variance
+    const double strength = std::norm(estimate);
+    return strength > chance ? sample(estimate * (1 - chance / strength)) : 0;
+}
+
+} // namespace gr::isac::link

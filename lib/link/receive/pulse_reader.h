@@ -1,0 +1,69 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+#pragma once
+
+#include "link/receive/sample_history.h"
+#include "ofdm/fft.h"
+
+#include <gnuradio/isac/pulse_format.h>
+
+namespace gr::isac::link
+{
+
+/// Where a frame lies, and what the radio did to it.
+struct frame_lock {
+    int64_t start = 0;    // of the strongest path's first pulse
+    double frequency = 0; // radians per sample
+    sample dc;
+    sample image;   // a sample y, less the DC offset, is cleaned to y − image·conj(y)
+    float gain = 1; // brings the frame to a power near 1
+
+    /// The samples to use, counted from a body's start. Those beyond the body fold into it.
+    int64_t window_first = 0;
+    int64_t window_samples = 0;
+};
+
+/// Received pulses to carriers, from the lowest frequency to the highest.
+///
+/// It undoes all that a frame_lock knows while it copies the samples into the transform.
+class pulse_reader
+{
+public:
+    explicit pulse_reader(const pulse_format& pulse);
+
+    void set_lock(const frame_lock& lock);
+    const frame_lock& lock() const { return d_lock; }
+
+    /// The history must reach this far for read().
+    int64_t end_of(size_t place, int64_t shift) const;
+
+    /// Reads the frame's pulse number `place`, `shift` samples later than the grid has it.
+    void read(const sample_history& history, size_t place, int64_t shift,
+              std::span<sample> carriers);
+
+private:
+    pulse_format d_pulse;
+    frame_lock d_lock;
+    fft d_fft;
+    std::vector<sample> d_ramp;
+    std::vector<sample> d_clean;
+};
+
+/// Copies carriers from FFT order to rising frequency.
+std::vector<sample> by_frequency(std::span<const sample> symbols);
+
+/// Learns the receiver's IQ image from the data pulses of many frames, without knowing their
+/// symbols: the mean of y² is 0 until an image is added.
+class image_estimator
+{
+public:
+    void learn(std::span<const sample> samples, const frame_lock& lock);
+
+    /// 0 until an image stands out of the estimate's own noise.
+    sample image() const;
+
+private:
+    std::complex<double> d_squares;
+    double d_samples = 0;
+};
+
+} // namespace gr::isac::link

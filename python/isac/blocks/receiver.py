@@ -1,0 +1,79 @@
+"""The `receiver` block."""
+
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+from gnuradio import gr
+
+from .. import _native
+from ..link.frames import format_or_default
+from ..link.models import Catalogue, ModelSource
+from ..link.receiving import DEFAULT_SAMPLE_RATE, KnowsModels
+from ..link.waiting import slices
+
+
+class receiver(gr.hier_block2, KnowsModels):
+    """Finds the frames in a stream of complex samples, and delivers their packets.
+
+    The port "packets" gives PDUs, "lost" a dictionary for each frame that failed, "feedback" the
+    mean SNR for a transmitter, and "symbols" PDUs for a constellation display.
+
+    Args:
+        pulse_format: by default `air_format()`.
+        models: model folders, folders of them, or Models. Shipped models and baselines are always
+            known.
+        sample_rate: only turns the frequency offset into hertz.
+        queue_frames: above 0, `frames` and `receive` give every frame, failed ones too. While that
+            many wait, the stream waits, so none is lost.
+        details: those frames keep their symbols, noise variances, LLRs and bits.
+    """
+
+    def __init__(
+        self,
+        pulse_format: Any = None,
+        *,
+        models: ModelSource | Iterable[ModelSource] = (),
+        sample_rate: float = DEFAULT_SAMPLE_RATE,
+        list_size: int = 8,
+        queue_frames: int = 0,
+        details: bool = False,
+        provider: str = "cpu",
+    ) -> None:
+        super().__init__(
+            "receiver", gr.io_signature(1, 1, gr.sizeof_gr_complex), gr.io_signature(0, 0, 0)
+        )
+        self.pulse_format = format_or_default(pulse_format)
+        self._catalogue = Catalogue(models, self.pulse_format.carriers, provider)
+        options = _native.ReceiverOptions(list_size, details, sample_rate)
+        self._block = _native.packet_receiver(
+            self.pulse_format, self._catalogue.for_header, options, queue_frames
+        )
+        self.connect(self, self._block)
+        for port in ("packets", "lost", "feedback", "symbols"):
+            self.message_port_register_hier_out(port)
+            self.msg_connect(self._block, port, self, port)
+
+    def receive(self, timeout: float | None = None) -> Any:
+        """The next frame; None after `timeout` seconds, or once the flowgraph has stopped."""
+        for seconds in slices(timeout):
+            frame = self._block.receive(seconds)
+            if frame is not None or self._block.ended():
+                return frame
+        return None
+
+    def frames(self) -> Iterator[Any]:
+        """Every frame, until the flowgraph stops."""
+        return iter(self.receive, None)
+
+    def counters(self) -> dict[str, int]:
+        """Frames by status; "missed" sequence numbers; "payload_bytes" delivered; "samples", and
+        "invalid_samples" that were NaN or infinite."""
+        return self._block.counters()
+
+    @property
+    def error(self) -> str | None:
+        """Why the block stopped, if it failed."""
+        return self._block.error()
+
+    def set_sample_rate(self, sample_rate: float) -> None:
+        self._block.set_sample_rate(sample_rate)

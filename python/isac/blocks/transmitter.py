@@ -1,0 +1,150 @@
+"""The `transmitter` block."""
+
+from functools import partial
+from typing import Any
+
+from gnuradio import gr
+
+from .. import _native
+from ..link.frames import DEFAULT_AMPLITUDE, Payload, format_or_default, payload_bytes
+from ..link.models import ModelSource, link_model, load
+from ..link.waiting import slices
+from ..model import Model
+
+_UNCHANGED: Any = object()  # None already means a model's default operating point
+_NO_CHOICES = _native.SendChoices(None, None, None, None)
+
+
+def _find(models: dict[str, Model], carriers: int, provider: str, key: str, point: Any) -> Any:
+    if key not in models:
+        models[key] = load(key, carriers, provider)
+    return link_model(models[key], point.snr_db)
+
+
+class transmitter(gr.hier_block2):
+    """Sends packets of 1 to 65,535 bytes as tagged bursts of complex samples.
+
+    Packets come from `send`, which waits for room, or as PDUs on the port "packets", where those
+    that find `queue_packets` waiting are dropped and counted. A PDU's metadata may hold "model",
+    "snr_db", "code", "amplitude" and "tx_time" for that packet. An SNR on the port "feedback" sets
+    the operating point.
+
+    Args:
+        model: a shipped name, a folder or a Model.
+        pulse_format: by default `air_format()`.
+        snr_db: the operating point; None is the model's default.
+        code: "pulse" (one CRC-aided codeword to a pulse) or "paper" (codewords of (64,32)).
+        amplitude: the RMS of a pulse's body, of a full scale of 1.
+        burst_pulses: 0 sends each frame as a burst. Above 0, bursts of that many pulses follow
+            one another until `close`, with frames first and shaped filler after them.
+        length_tag: the tag with a burst's length, which counts the pulse of zeros that ends it.
+    """
+
+    def __init__(
+        self,
+        model: ModelSource = "balanced",
+        pulse_format: Any = None,
+        *,
+        snr_db: float | None = None,
+        code: str = "pulse",
+        amplitude: float = DEFAULT_AMPLITUDE,
+        burst_pulses: int = 0,
+        length_tag: str = "packet_len",
+        queue_packets: int = 256,
+        provider: str = "cpu",
+    ) -> None:
+        super().__init__(
+            "transmitter", gr.io_signature(0, 0, 0), gr.io_signature(1, 1, gr.sizeof_gr_complex)
+        )
+        self.pulse_format = format_or_default(pulse_format, model)
+        self.burst_samples = burst_pulses and (burst_pulses + 1) * self.pulse_format.pulse_samples
+        self._log = gr.logger("transmitter")
+        self._models: dict[str, Model] = {}
+        self._block = _native.packet_transmitter(
+            self.pulse_format,
+            partial(_find, self._models, self.pulse_format.carriers, provider),
+            self._choices(model, snr_db, code, amplitude),
+            burst_pulses,
+            length_tag,
+            queue_packets,
+        )
+        self.connect(self._block, self)
+        for port in ("packets", "feedback"):
+            self.message_port_register_hier_in(port)
+            self.msg_connect(self, port, self._block, port)
+
+    def send(
+        self,
+        payload: Payload,
+        *,
+        model: ModelSource | None = None,
+        snr_db: float | None = _UNCHANGED,
+        code: str | None = None,
+        amplitude: float | None = None,
+        timeout: float | None = None,
+    ) -> int:
+        """Queues a packet and returns its sequence number. The choices hold for this packet alone.
+
+        Waits while the queue is full. Raises TimeoutError after `timeout` seconds, and RuntimeError
+        if the transmitter is closed or its flowgraph has stopped.
+        """
+        data = payload_bytes(payload)
+        choices = self._choices(model, snr_db, code, amplitude)
+        for seconds in slices(timeout):
+            if (sequence := self._block.send(data, choices, seconds)) is not None:
+                return sequence
+        raise TimeoutError(f"the transmitter's queue stayed full for {timeout} s")
+
+    def close(self) -> None:
+        """Ends the stream after the burst that carries the last queued packet."""
+        self._block.close()
+
+    def counters(self) -> dict[str, int]:
+        """Packets "sent", "queued", "dropped" (queue full) and "refused" (invalid PDUs);
+        "bursts", "filler_pulses", and "clipped_pulses" that go beyond full scale."""
+        return self._block.counters()
+
+    @property
+    def error(self) -> str | None:
+        """Why the block stopped, if it failed."""
+        return self._block.error()
+
+    def set_model(self, model: ModelSource) -> None:
+        """For the packets queued from now on. Each setter raises, and changes nothing, if it must."""
+        self._block.choose(self._choices(model=model))
+
+    def set_snr_db(self, snr_db: float | None) -> None:
+        self._block.choose(self._choices(snr_db=snr_db))
+
+    def set_code(self, code: str) -> None:
+        self._block.choose(self._choices(code=code))
+
+    def set_amplitude(self, amplitude: float) -> None:
+        self._block.choose(self._choices(amplitude=amplitude))
+
+    def request(self, setting: str, value: Any) -> None:
+        """As a setter, but a refusal is logged, since an exception would end a Qt window."""
+        try:
+            self._block.choose(self._choices(**{setting: value}))
+        except (ValueError, TypeError, OSError, RuntimeError) as error:
+            self._log.error(f"kept its {setting}: {error}")
+
+    def _choices(
+        self,
+        model: ModelSource | None = None,
+        snr_db: float | None = _UNCHANGED,
+        code: str | None = None,
+        amplitude: float | None = None,
+    ) -> Any:
+        if model is None and snr_db is _UNCHANGED and code is None and amplitude is None:
+            return _NO_CHOICES
+        key = None if model is None else str(model)
+        if isinstance(model, Model):
+            key = f"{key} {id(model)}"
+            self._models[key] = model
+        return _native.SendChoices(
+            key,
+            None if snr_db is _UNCHANGED else _native.OperatingPoint(snr_db),
+            None if code is None else _native.PulseCode(code),
+            amplitude,
+        )

@@ -1,0 +1,148 @@
+"""Finds the model that a header names, and hands models to the link's kernels."""
+
+import os
+from collections.abc import Iterable, Iterator
+from functools import lru_cache
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from .. import _native
+from ..model import Model, ModelError
+from ..model.constellations import BASELINES
+from ..model.folder import SHIPPED, ModelFiles, read_folder, shipped_models
+from ..model.graph import check_provider
+
+ModelSource = Model | str | os.PathLike[str]
+RETIRED = SHIPPED.with_name("retired")
+CHECKSUM_DIGITS = 8
+
+
+def short_checksum(model: Model | ModelFiles) -> str:
+    return model.checksum[:CHECKSUM_DIGITS]
+
+
+@lru_cache(64)
+def _installed(folder: Path, name: str, provider: str) -> Model:
+    """One for the process, so that all its receivers share the demapper's tables."""
+    return Model(read_folder(folder, name), provider)
+
+
+@lru_cache(64)
+def _baseline(name: str, carriers: int, provider: str) -> Model:
+    return Model(Model.baseline(name, carriers).files, provider)
+
+
+def load(source: ModelSource, carriers: int, provider: str = "cpu") -> Model:
+    """As Model.load, but a baseline's name fits any number of carriers."""
+    if isinstance(source, Model):
+        model = source
+    elif isinstance(source, str) and carriers != 64 and source.lower() in BASELINES:
+        model = _baseline(source.lower(), carriers, provider)
+    elif source in shipped_models() and not Path(source).exists():
+        model = _installed(SHIPPED / source, str(source), provider)
+    else:
+        model = Model.load(source, provider)
+    if model.carriers != carriers:
+        raise ModelError(
+            f"{model.name} has {model.carriers} carriers, and the pulse format has {carriers}"
+        )
+    return model
+
+
+def link_model(model: Model, snr_db: float | None) -> Any:
+    """The model at an operating point, as the kernels take it."""
+    point = model.operating_point(snr_db)
+    centres = model.mapping.points(point)
+    if centres is None:
+        centres = model.centres
+    bits = model.bits_per_pulse
+    is_one_plain_codeword = bits <= 1024 and bits.bit_count() == 1
+    pulse_weights = model.decoder_weights(bits, bits // 2) if is_one_plain_codeword else None
+    return _native.LinkModel(
+        model.name,
+        int(short_checksum(model), 16),
+        model.bits_per_symbol,
+        model.interleaver,
+        [] if centres is None else centres.tolist(),
+        [pulse_weights or [], model.decoder_weights(64, 32) or []],
+        lambda bits, symbols: model.mapping.run(bits, point, symbols),
+        lambda symbols, noise_var, llr: model.demapping.run(symbols, noise_var, point, llr),
+    )
+
+
+def prepare(model: Model, snr_db: float | None) -> None:
+    """Demaps at every noise variance that the receiver uses, which builds the tables."""
+    least = _native.least_demapped_var(model.bits_per_symbol)
+    variances = np.geomspace(least, _native.MOST_DEMAPPED_VAR, 64)[:, None]
+    model.demap(np.zeros((len(variances), model.carriers), np.complex64), variances, snr_db)
+
+
+def _expand(source: ModelSource) -> list[ModelSource]:
+    """A folder that is no model itself stands for the models in it."""
+    if isinstance(source, Model) or source in shipped_models():
+        return [source]
+    inside = sorted(Path(source).expanduser().glob("*/model.json"))
+    is_model = (Path(source).expanduser() / "model.json").exists()
+    return [source] if is_model or not inside else [path.parent for path in inside]
+
+
+def _installed_folders() -> Iterator[tuple[Path, str]]:
+    yield from ((SHIPPED / name, name) for name in shipped_models())
+    for path in sorted(RETIRED.glob("*/model.json")):
+        yield path.parent, f"retired/{path.parent.name}"
+
+
+@lru_cache(64)
+def _checksum_in(folder: Path) -> str:
+    return short_checksum(read_folder(folder, folder.name))
+
+
+class Catalogue:
+    """The models that a receiver knows: the user's own, then shipped, retired and baseline ones."""
+
+    def __init__(
+        self, sources: ModelSource | Iterable[ModelSource], carriers: int, provider: str
+    ) -> None:
+        check_provider(provider)
+        self._carriers = carriers
+        self._provider = provider
+        self._loaded: dict[str, Model] = {}
+        self._folders: dict[str, tuple[Path, str]] = {}
+        self._baseline_sizes: set[int] = set()
+        for folder, name in _installed_folders():
+            self._folders.setdefault(_checksum_in(folder), (folder, name))
+        is_one = isinstance(sources, Model | str | os.PathLike)
+        for source in [sources] if is_one else sources:  # type: ignore[list-item,union-attr]
+            for each in _expand(source):  # type: ignore[arg-type]
+                self.add(each)
+
+    def add(self, source: ModelSource) -> Model:
+        model = load(source, self._carriers, self._provider)
+        known = self._loaded.setdefault(short_checksum(model), model)
+        if (known.checksum, known.interleaver) != (model.checksum, model.interleaver):
+            raise ModelError(
+                f"a header cannot tell {model.name} from {known.name}: they differ, but the "
+                f"checksums of both begin with {short_checksum(model)}"
+            )
+        return known
+
+    def find(self, checksum: str, bits_per_symbol: int | None = None) -> Model | None:
+        if checksum in self._folders and checksum not in self._loaded:
+            self._loaded[checksum] = _installed(*self._folders[checksum], self._provider)
+        if checksum not in self._loaded and bits_per_symbol is not None:
+            self._add_baselines(bits_per_symbol)
+        return self._loaded.get(checksum)
+
+    def for_header(self, header: Any) -> Any:
+        model = self.find(header.checksum, header.bits_per_symbol)
+        return None if model is None else link_model(model, header.point.snr_db)
+
+    def _add_baselines(self, bits_per_symbol: int) -> None:
+        if bits_per_symbol not in self._baseline_sizes:
+            self._baseline_sizes.add(bits_per_symbol)
+            for name, points in BASELINES.items():
+                if len(points()) == 2**bits_per_symbol:
+                    model = _baseline(name, self._carriers, self._provider)
+                    self._loaded.setdefault(short_checksum(model), model)
