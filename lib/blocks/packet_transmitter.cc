@@ -64,8 +64,8 @@ public:
         require(!length_tag.empty(), "length_tag must not be empty");
         packet_transmitter_impl::choose(defaults);
         // One burst must be able to play from the buffer while the next one is made.
-        set_min_output_buffer(static_cast<long>(
-            std::clamp<size_t>(2 * d_burst_pulses * d_pulse_samples, 1 << 18, 1 << 24)));
+        set_min_output_buffer(0, static_cast<long>(std::clamp<size_t>(
+                                     2 * d_burst_pulses * d_pulse_samples, 1 << 18, 1 << 24)));
         message_port_register_in(pmt::intern("packets"));
         set_msg_handler(pmt::intern("packets"), [this](const auto& pdu) { take_pdu(pdu); });
         message_port_register_in(pmt::intern("feedback"));

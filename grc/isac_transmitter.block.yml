@@ -1,0 +1,93 @@
+id: isac_transmitter
+label: Transmitter
+category: '[ISAC]/Link'
+flags: [python]
+
+parameters:
+- id: model
+  label: Model
+  dtype: string
+  default: balanced
+- id: pulse_format
+  label: Pulse format
+  dtype: raw
+  default: None
+  hide: ${ 'part' if pulse_format is None else 'none' }
+- id: snr_db
+  label: Operating point (dB)
+  dtype: raw
+  default: None
+  hide: ${ 'part' if snr_db is None else 'none' }
+- id: code
+  label: Code
+  dtype: enum
+  default: "'pulse'"
+  options: ["'pulse'", "'paper'"]
+  option_labels: [One codeword to a pulse, 'Codewords of (64,32)']
+  hide: part
+- id: amplitude
+  label: Amplitude (RMS)
+  dtype: real
+  default: '0.2'
+- id: burst_pulses
+  label: Pulses per burst
+  dtype: int
+  default: '0'
+  hide: ${ 'none' if burst_pulses else 'part' }
+- id: length_tag
+  label: Length tag
+  dtype: string
+  default: packet_len
+  hide: part
+- id: queue_packets
+  label: Queue (packets)
+  dtype: int
+  default: '256'
+  hide: part
+- id: provider
+  label: Runs on
+  dtype: enum
+  default: "'cpu'"
+  options: ["'cpu'", "'cuda'"]
+  option_labels: [CPU, CUDA]
+  hide: part
+
+inputs:
+- {domain: message, id: packets, optional: true}
+- {domain: message, id: feedback, optional: true}
+
+outputs:
+- {domain: stream, dtype: complex, label: bursts}
+
+asserts:
+- ${ snr_db is None or isinstance(snr_db, (int, float)) }
+- ${ 0 <= amplitude <= 1 }
+- ${ burst_pulses >= 0 }
+- ${ 1 <= queue_packets <= 65536 }
+
+templates:
+  imports: from gnuradio import isac
+  make: |-
+    isac.transmitter(${model}, ${pulse_format}, snr_db=${snr_db}, code=${code}, amplitude=${amplitude},
+        burst_pulses=${burst_pulses}, length_tag=${length_tag}, queue_packets=${queue_packets}, provider=${provider})
+  callbacks:
+  - request('model', ${model})
+  - request('snr_db', ${snr_db})
+  - request('amplitude', ${amplitude})
+
+documentation: |-
+  Sends PDUs of 1 to 65,535 bytes as frames of shaped OFDM pulses, in bursts for a USRP Sink whose TSB Tag Name is the length tag.
+
+  A PDU's metadata may hold "model", "snr_db", "code", "amplitude" and "tx_time" for that packet alone. PDUs that find the queue full are dropped, counted and logged.
+
+  Model: a shipped name (see gr_isac models) or a model folder. The Receiver finds it from each frame's header.
+
+  Pulse format: the ID of a Pulse Format, or None for 64 carriers, a zero guard of 16 and oversampling by 2. Both ends need the same one.
+
+  Operating point: the SNR that an SNR-conditioned model shapes its points for, or None for its default. A Receiver's feedback port can set it.
+
+  Amplitude: the RMS of a pulse's body. At 0.2, no peak reaches the full scale of 1.
+
+  Pulses per burst: 0 makes each frame a burst. Above 0, bursts of that length follow one another, filled up with shaped pulses, as a radar needs them.
+
+file_format: 1
