@@ -22,7 +22,7 @@ public:
         : gr::block("air_channel", streams<sample>(), streams<sample>()), d_impairer(settings, seed)
     {
         set_tag_propagation_policy(TPP_DONT);
-        set_min_output_buffer(buffer_samples);
+        set_min_output_buffer(0, buffer_samples);
     }
 
     impairments settings() const override

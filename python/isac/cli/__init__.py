@@ -5,6 +5,7 @@ imported.
 """
 
 import argparse
+import signal
 import sys
 from collections.abc import Sequence
 from importlib import import_module
@@ -16,7 +17,9 @@ COMMANDS: dict[str, str] = {
     "loopback": "run the link and the radar in simulation; print BER, PSLR and throughput",
     "models": "list the installed models and their figures",
     "paper": "regenerate the figures and tables of the paper, beside its own numbers",
+    "receive": "get a file back from a recording",
     "train": "train a mapper and a demapper, and write their model folder",
+    "transmit": "send a file as packets into a recording",
 }
 
 
@@ -31,6 +34,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         for name, summary in COMMANDS.items()
     }
     name = parser.parse_args(words[:1]).command
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # cleans up as after Ctrl-C
     try:
         command = import_module(f".{name}", __name__)
         command.add_arguments(parsers[name])

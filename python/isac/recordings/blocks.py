@@ -27,7 +27,7 @@ class recording_source(gr.sync_block):  # type: ignore[misc]
         self.recording = recording
         self.error: Exception | None = None
         self._next = 0
-        self.set_min_output_buffer(BUFFER_SAMPLES)
+        self.set_min_output_buffer(0, BUFFER_SAMPLES)
 
     def _tag_captures(self, count: int) -> None:
         starts = self.recording.capture_starts
