@@ -4,6 +4,7 @@ import math
 import os
 from collections.abc import Iterable
 from concurrent.futures import Executor
+from copy import deepcopy
 from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
@@ -74,11 +75,13 @@ def _described(scheme: CodedModel | ShapedQam) -> Result:
 
 
 def _measure(result: Result, settings: Settings, workers: Workers) -> None:
-    coded = Link(result.scheme, settings.channel, settings.seed)
+    # A copy, so that the LLR tables that it samples are freed before the next model's turn.
+    scheme = deepcopy(result.scheme)
+    coded = Link(scheme, settings.channel, settings.seed)
     uncoded = replace(coded, coded=False)
     if "sidelobes" in settings.measures:
         result.symbols, result.sidelobes = measure_sensing(
-            result.scheme, list(settings.acf), settings.pulses, settings.seed, workers
+            scheme, list(settings.acf), settings.pulses, settings.seed, workers
         )
     # The reference has the other half of a price's variance.
     search = settings.ber, settings.margin_db / math.sqrt(2), settings.max_pulses, workers

@@ -15,6 +15,7 @@ from .channels import Floats
 
 CODES = ("paper", "pulse")
 PAPER_CODE = (64, 32)
+MIN_PULSE_BITS = 16
 
 
 def random_bits(source: np.random.Generator, rows: int, columns: int) -> Bits:
@@ -60,6 +61,8 @@ def pulse_code(code: str, coded_bits: int) -> PolarCode:
     "paper" is (64,32) without a CRC; a pulse that is no multiple of 64 bits gets one rate-matched
     codeword instead. "pulse" is one CRC-aided codeword.
     """
+    if coded_bits < MIN_PULSE_BITS:
+        raise ValueError(f"to be measured, a pulse needs {MIN_PULSE_BITS} bits, not {coded_bits}")
     if code == "pulse":
         return PolarCode.for_pulse(coded_bits)
     if coded_bits % PAPER_CODE[0]:
