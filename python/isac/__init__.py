@@ -23,6 +23,7 @@ _NAMES_BY_MODULE: dict[str, tuple[str, ...]] = {
     "blocks.receiver": ("receiver",),
     "blocks.transmitter": ("transmitter",),
     "correlation": ("acf", "pslr_db", "range_profiles"),
+    "display.link_status": ("link_status",),
     "evaluation": ("evaluate", "headline_figures"),
     "impairments": ("AirChannel", "Impairments", "air_channel", "impair"),
     "link": ("MAX_PACKET_BYTES", "FrameReceiver", "ReceivedFrame", "air_format", "build_frame"),

@@ -105,3 +105,10 @@ def test_a_bad_setting_is_refused_before_anything_is_written(tmp_path, name, opt
     with pytest.raises(ValueError, match=cause):
         isac.RecordingWriter(tmp_path / name, **options)
     assert not contents(tmp_path)
+
+
+def test_the_companions_sink_closes_its_recording(tmp_path):
+    sink = isac.recording_sink(isac.RecordingWriter(tmp_path / "x", 1e6), closes=True)
+    run_block(sink, SAMPLES, outputs=0)
+    assert contents(tmp_path).keys() == {"x.sigmf-meta", "x.sigmf-data"}
+    assert contents(tmp_path)["x.sigmf-data"] == SAMPLES.tobytes()

@@ -1,6 +1,6 @@
 """A recording where a flowgraph would have a USRP, with the same tags.
 
-A block that fails keeps the exception in `error` and ends the flowgraph.
+A block that fails logs why, keeps the exception in `error` and ends the flowgraph.
 """
 
 import bisect
@@ -16,6 +16,13 @@ from .writer import RecordingWriter
 
 BUFFER_SAMPLES = 1 << 18
 WORK_DONE = -1
+
+
+def _failed(block: Any, error: Exception) -> int:
+    """An exception that left a block's method would hang the flowgraph."""
+    block.error = error
+    gr.logger(block.name()).error(f"stopped: {error}")
+    return WORK_DONE
 
 
 class recording_source(gr.sync_block):  # type: ignore[misc]
@@ -51,23 +58,31 @@ class recording_source(gr.sync_block):  # type: ignore[misc]
         try:
             count = self.recording.read_into(self._next, outputs[0])
             self._tag_captures(count)
-        except Exception as error:  # one that left this method would hang the flowgraph
-            self.error = error
-            return WORK_DONE
+        except Exception as error:
+            return _failed(self, error)
         self._next += count
         return count or WORK_DONE
 
 
 class recording_sink(gr.sync_block):  # type: ignore[misc]
-    """Feeds a `RecordingWriter`, which its owner closes once the flowgraph has ended.
+    """Feeds a `RecordingWriter`, which its owner closes, or with `closes` the block as it stops.
 
     The tags `rx_time` and `tx_time` give device times and gaps, `rx_freq` and `tx_freq` retunes.
     """
 
-    def __init__(self, writer: RecordingWriter) -> None:
+    def __init__(self, writer: RecordingWriter, closes: bool = False) -> None:
         super().__init__("recording_sink", [np.complex64], None)
         self.writer = writer
         self.error: Exception | None = None
+        self._closes = closes
+
+    def stop(self) -> bool:
+        if self._closes:
+            try:
+                (self.writer.discard if self.error else self.writer.close)()
+            except Exception as error:
+                _failed(self, error)
+        return True
 
     def _follow(self, tag: Any) -> None:
         if (key := str(tag.key)) in ("rx_time", "tx_time"):
@@ -87,6 +102,5 @@ class recording_sink(gr.sync_block):  # type: ignore[misc]
                     self._follow(tag)
             self.writer.write(samples[done:])
         except Exception as error:
-            self.error = error
-            return WORK_DONE
+            return _failed(self, error)
         return len(samples)

@@ -1,0 +1,37 @@
+id: isac_recording_sink
+label: Recording Sink
+category: '[ISAC]/Recordings'
+flags: [python]
+
+parameters:
+- {id: path, label: Recording, dtype: file_save, default: recording.sigmf-meta}
+- {id: rate_hz, label: Sample rate (Hz), dtype: real, default: samp_rate}
+- {id: frequency_hz, label: Frequency (Hz), dtype: raw, default: None}
+- {id: pulse_format, label: Pulse format, dtype: raw, default: isac.air_format(), hide: part}
+- id: datatype
+  label: Datatype
+  dtype: enum
+  default: cf32_le
+  options: [cf32_le, ci16_le, ci8]
+- {id: overwrite, label: Overwrite, dtype: bool, default: 'False'}
+
+inputs:
+- {domain: stream, dtype: complex}
+
+asserts:
+- ${ rate_hz > 0 }
+
+templates:
+  imports: from gnuradio import isac
+  make: |-
+    isac.recording_sink(
+        isac.RecordingWriter(${path}, ${rate_hz}, ${frequency_hz}, ${pulse_format},
+            datatype='${datatype}', overwrite=${overwrite}),
+        closes=True)
+
+documentation: |-
+  Writes a SigMF recording, which appears under its name when the flowgraph stops. If writing fails, nothing is left.
+
+  The tags rx_time and tx_time are stored as device times and gaps, and rx_freq and tx_freq as retunes.
+
+file_format: 1
