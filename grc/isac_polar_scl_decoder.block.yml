@@ -44,7 +44,7 @@ parameters:
   dtype: int
   default: '8'
 - id: adaptive
-  label: Try SC first
+  label: Adaptive
   dtype: bool
   default: 'True'
   hide: ${ 'part' if scheme in ('nr_uplink', 'object') or int(crc.bits) >= 11 else 'all' }
@@ -106,7 +106,7 @@ documentation: |-
 
   List size: 1 (plain SC), 2, 4, 8, 16 or 32.
 
-  Try SC first: with a CRC of 11 bits or more, only the frames that fail it after SC are list-decoded.
+  Adaptive: use the full list only for the frames whose CRC fails after a quicker try (SC with a CRC of 16 bits or more, a quarter of the list with CRC-11).
 
   Tag CRC verdicts: which frames get the boolean tag "crc_ok" on their first bit. A tag costs more than decoding a short frame does.
 

@@ -36,16 +36,19 @@ private:
         d_code->decode(input<float>(inputs[0], frames), output<uint8_t>(outputs[0], frames),
                        d_options, d_crc_ok);
         d_crc_failures += std::ranges::count(d_crc_ok, 0);
-        if (d_crc_tags != polar_crc_tags::none)
+        if (d_crc_tags != polar_crc_tags::none) {
             tag_verdicts();
+        }
     }
 
     void tag_verdicts()
     {
-        for (size_t frame = 0; frame < d_crc_ok.size(); ++frame)
-            if (d_crc_tags == polar_crc_tags::all || !d_crc_ok[frame])
+        for (size_t frame = 0; frame < d_crc_ok.size(); ++frame) {
+            if (d_crc_tags == polar_crc_tags::all || !d_crc_ok[frame]) {
                 add_item_tag(0, nitems_written(0) + frame * d_code->k(), d_key,
                              pmt::from_bool(d_crc_ok[frame]));
+            }
+        }
     }
 
     polar_codec::sptr d_code;

@@ -17,14 +17,19 @@ using polar::verdict;
 namespace
 {
 
-/// Frames are taken this many at a time, so that the few that SC fails still fill vectors.
+/// Frames are taken this many at a time, so that the few that need a second try still fill vectors.
 constexpr size_t chunk_frames = 2048;
 
-/// A wrong SC frame passes a shorter CRC too often.
-constexpr size_t shortest_adaptive_crc = 11;
+/// The list to try first. Each of its wrong paths passes a CRC of r bits once in 2^r times, and
+/// that must stay rare beside the errors of the full list.
+size_t first_list_size(polar_crc crc, size_t list_size)
+{
+    const size_t crc_bits = length_of(crc);
+    return crc_bits >= 16 ? 1 : crc_bits >= 11 ? std::max<size_t>(1, list_size / 4) : list_size;
+}
 
 /// Decodes up to chunk_frames frames, each by the fastest means that does it justice.
-void decode_chunk(polar::job work, size_t count, bool sc_first)
+void decode_chunk(polar::job work, size_t count, bool adaptive)
 {
     std::array<uint16_t, chunk_frames> storage;
     std::span<uint16_t> frames(storage.data(), count);
@@ -36,16 +41,17 @@ void decode_chunk(polar::job work, size_t count, bool sc_first)
     };
 
     work.frames = frames;
-    if (sc_first) {
-        polar::job sc = work;
-        sc.list_size = 1;
-        polar::decode_vectors(sc);
+    polar::job first_try = work;
+    first_try.list_size = first_list_size(work.code.crc, work.list_size);
+    if (adaptive && first_try.list_size < work.list_size) {
+        polar::decode_vectors(first_try);
         drop([](verdict result) { return result == verdict::passed; });
     }
     polar::decode_vectors(work);
     drop([](verdict result) { return result != verdict::too_wide; });
-    if (!frames.empty())
+    if (!frames.empty()) {
         polar::decode_doubles(work);
+    }
 }
 
 } // namespace
@@ -92,9 +98,11 @@ polar_crc polar_code::crc() const
 std::vector<int> polar_code::frozen() const
 {
     std::vector<int> positions;
-    for (size_t at = 0; at < n(); ++at)
-        if (d_plan->roles[at] == role::frozen)
+    for (size_t at = 0; at < n(); ++at) {
+        if (d_plan->roles[at] == role::frozen) {
             positions.push_back(static_cast<int>(at));
+        }
+    }
     return positions;
 }
 
@@ -106,8 +114,9 @@ void polar_code::check(const polar_decode_options& options) const
     require(options.weights.empty() || options.weights.size() == n() - 1, "weights must hold ",
             n() - 1, " numbers, one for each node of the decoding tree, not ",
             options.weights.size());
-    for (const float weight : options.weights)
+    for (const float weight : options.weights) {
         in_range("a weight", weight, 0.0F, 4.0F);
+    }
 }
 
 void polar_code::encode_frames(std::span<const uint8_t> bits, std::span<uint8_t> codewords) const
@@ -119,11 +128,10 @@ void polar_code::decode_frames(std::span<const float> llr, std::span<uint8_t> bi
                                const polar_decode_options& options, std::span<uint8_t> crc_ok) const
 {
     const polar::plan& code = *d_plan;
-    const bool sc_first =
-        options.adaptive && options.list_size > 1 && length_of(code.crc) >= shortest_adaptive_crc;
     std::vector<polar::node_kind> weighted_kinds;
-    if (!options.weights.empty())
+    if (!options.weights.empty()) {
         weighted_kinds = code.classify(options.weights);
+    }
 
     std::array<verdict, chunk_frames> verdicts;
     const size_t frames = llr.size() / code.n;
@@ -137,9 +145,10 @@ void polar_code::decode_frames(std::span<const float> llr, std::span<uint8_t> bi
                       .llr = &llr[first * code.n],
                       .bits = &bits[first * code.k],
                       .verdicts = verdicts.data()},
-                     count, sc_first);
-        for (size_t frame = 0; !crc_ok.empty() && frame < count; ++frame)
+                     count, options.adaptive);
+        for (size_t frame = 0; !crc_ok.empty() && frame < count; ++frame) {
             crc_ok[first + frame] = verdicts[frame] == verdict::passed;
+        }
     }
 }
 

@@ -23,8 +23,9 @@ size_t count_frames(size_t in_items, size_t in_frame, size_t out_items, size_t o
 
 void polar_codec::encode(std::span<const uint8_t> bits, std::span<uint8_t> codewords) const
 {
-    if (count_frames(bits.size(), k(), codewords.size(), n()) > 0)
+    if (count_frames(bits.size(), k(), codewords.size(), n()) > 0) {
         encode_frames(bits, codewords);
+    }
 }
 
 void polar_codec::decode(std::span<const float> llr, std::span<uint8_t> bits,
@@ -34,8 +35,9 @@ void polar_codec::decode(std::span<const float> llr, std::span<uint8_t> bits,
     const size_t frames = count_frames(llr.size(), n(), bits.size(), k());
     require(crc_ok.empty() || crc_ok.size() == frames, "crc_ok must hold ", frames,
             " verdicts, not ", crc_ok.size());
-    if (frames > 0)
+    if (frames > 0) {
         decode_frames(llr, bits, options, crc_ok);
+    }
 }
 
 } // namespace gr::isac

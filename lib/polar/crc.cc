@@ -58,8 +58,9 @@ std::vector<uint32_t> polar::syndrome_terms(polar_crc crc, size_t k)
     std::vector<uint32_t> terms(k + length);
     uint32_t power = 1; // of D, modulo the polynomial
     for (size_t bit = terms.size(); bit-- > 0; power <<= 1) {
-        if (power >> length)
+        if (power >> length) {
             power ^= definition_of(crc).polynomial;
+        }
         terms[bit] = power;
     }
     return terms;

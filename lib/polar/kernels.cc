@@ -57,8 +57,9 @@ const std::vector<int64_t>& runnable_targets()
     static const std::vector<int64_t> targets = [] {
         std::vector<int64_t> found;
         for (int64_t rest = (hwy::SupportedTargets() | HWY_STATIC_TARGET) & HWY_TARGETS; rest != 0;
-             rest &= rest - 1)
+             rest &= rest - 1) {
             found.push_back(rest & -rest);
+        }
         return found;
     }();
     return targets;
@@ -69,8 +70,9 @@ const std::vector<int64_t>& runnable_targets()
 std::vector<std::string> polar_instruction_sets()
 {
     std::vector<std::string> names;
-    for (const int64_t target : runnable_targets())
+    for (const int64_t target : runnable_targets()) {
         names.emplace_back(hwy::TargetName(target));
+    }
     return names;
 }
 

@@ -74,6 +74,9 @@ struct plan {
 
     /// The CRC holds if the codeword has even weight under each of these masks.
     std::vector<std::vector<uint16_t>> crc_masks;
+
+    /// With more erased LLRs the CRC counts as failed: a tie falls to zeros, whose CRC holds.
+    size_t most_erasures;
 };
 
 /// What became of a frame.

@@ -27,8 +27,10 @@ def _weights(weights: ArrayLike | None) -> list[float]:
     if weights is None:
         return []
     values = np.asarray(weights, np.float32)
-    if values.ndim != 1:
-        raise ValueError(f"weights must be a flat list, not of shape {list(values.shape)}")
+    if values.ndim != 1 or not values.size:
+        raise ValueError(
+            f"weights must be a flat list of numbers, not of shape {list(values.shape)}"
+        )
     return values.tolist()
 
 
@@ -168,10 +170,11 @@ class PolarCode:
         A positive LLR means bit 1. The scale is free, an infinity is a certain bit, and 0 or NaN
         an erased one. `list_size` is 1 (successive cancellation, SC), 2, 4, 8, 16 or 32.
 
-        `adaptive`, with a CRC of 11 bits or more, tries SC first and lists only the frames that
-        fail. `return_crc` also returns bool [frames]: whether each frame's CRC holds. `weights`
-        are n - 1 factors from 0 to 4 on the check-node outputs of the decoding tree, root first,
-        level by level.
+        `adaptive` uses the full list only for the frames whose CRC fails after a quicker try: SC
+        with a CRC of 16 bits or more, a quarter of the list with CRC-11 (CRC-6 is too weak).
+        `return_crc` also returns bool [frames]: whether each frame's CRC holds. `weights` are
+        n - 1 factors from 0 to 4 on the check-node outputs of the decoding tree, root first, level
+        by level.
         """
         rows = float_rows("llr", llr, self._n)
         crc_ok = None

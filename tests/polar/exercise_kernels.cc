@@ -44,8 +44,9 @@ float awkward_llr(uint8_t bit, size_t frame)
 {
     const auto noisy = static_cast<float>(below(1024) + 512 * bit - 768);
     using limits = std::numeric_limits<float>;
-    const std::array specials{0.0F, limits::quiet_NaN(), limits::infinity(), -limits::infinity(),
-                              limits::max(), limits::denorm_min()};
+    const std::array specials{
+        0.0F,          limits::quiet_NaN(), limits::infinity(), -limits::infinity(),
+        limits::max(), limits::denorm_min()};
     switch (frame % 8) {
     case 1:
         return std::bit_cast<float>(static_cast<uint32_t>(generator()));

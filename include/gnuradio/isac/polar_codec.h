@@ -25,7 +25,8 @@ struct polar_decode_options {
     /// 1 (successive cancellation, SC), 2, 4, 8, 16 or 32.
     int list_size = 8;
 
-    /// With a CRC of 11 bits or more, try SC first and list only the frames that fail it.
+    /// Use the full list only for the frames whose CRC fails after a quicker try: SC with a CRC of
+    /// 16 bits or more, a quarter of the list with CRC-11. CRC-6 is too weak for this.
     bool adaptive = true;
 
     /// Weighted min-sum: empty, or one factor from 0 to 4 for each of the N - 1 nodes of the
@@ -57,7 +58,8 @@ public:
 
     /// A positive LLR means bit 1. The scale is free, an infinity is a certain bit, and 0 or NaN
     /// an erased one. `crc_ok` is empty, or receives 1 for each frame whose CRC holds (for every
-    /// frame, if there is no CRC) and 0 for the others.
+    /// frame, if there is no CRC) and 0 for the others, which include those with fewer unerased
+    /// LLRs than payload and CRC bits.
     void decode(std::span<const float> llr, std::span<uint8_t> bits,
                 const polar_decode_options& options = {}, std::span<uint8_t> crc_ok = {}) const;
 

@@ -43,24 +43,33 @@ inline levels levels_for(const plan& code)
     return {typical, std::min(typical + 6, 14)};
 }
 
+/// All ones where the count is above the limit.
+HWY_INLINE uvec exceeds(uvec count, size_t limit)
+{
+    return sign_mask(as_signed(all(limit) - count));
+}
+
 /// Picks each frame's best path among those that pass the CRC, or else among all.
 /// Returns 1 for the frames in which none passes.
 template <size_t L>
 uvec choose_path(const plan& code, tree_walker<L>& tree, frame_words& chosen)
 {
     const std::span<row<L>> words = tree.codewords();
-    for (row<L>& word : words)
+    for (row<L>& word : words) {
         word = by_path(word);
+    }
     uvec best = all(0xFFFF);
     for (size_t path = 0; path < L; ++path) {
         uvec failed = all(0);
-        for (const auto& mask : code.crc_masks)
+        for (const auto& mask : code.crc_masks) {
             failed |= parity_under(mask, &words[0][path], L);
+        }
         const uvec rank = hn::ShiftLeft<15>(failed) | (L > 1 ? tree.metrics()[path] : all(0));
         const auto no_better = hn::Min(rank, best) == best;
-        for (size_t word = 0; word < words.size(); ++word)
-            chosen[word] =
-                path == 0 ? words[word][0] : hn::IfThenElse(no_better, chosen[word], words[word][path]);
+        for (size_t word = 0; word < words.size(); ++word) {
+            chosen[word] = path == 0 ? words[word][0]
+                                     : hn::IfThenElse(no_better, chosen[word], words[word][path]);
+        }
         best = hn::Min(rank, best);
     }
     return hn::ShiftRight<15>(best);
@@ -81,26 +90,31 @@ void decode_with_list(const job& work)
         const auto frames =
             work.frames.subspan(first, std::min(batch_frames, work.frames.size() - first));
         std::array<const float*, batch_frames> llr;
-        for (size_t lane = 0; lane < batch_frames; ++lane) // spare lanes repeat the last frame
+        for (size_t lane = 0; lane < batch_frames; ++lane) { // spare lanes repeat the last frame
             llr[lane] = work.llr + frames[std::min(lane, frames.size() - 1)] * code.n;
+        }
 
         const size_t next = first + batch_frames;
-        const float* upcoming = next + batch_frames <= work.frames.size() ? work.llr + work.frames[next] * code.n : nullptr;
+        const float* upcoming = next + batch_frames <= work.frames.size()
+                                    ? work.llr + work.frames[next] * code.n
+                                    : nullptr;
 
-        const uvec crushed = quantise(llr, upcoming, aim, tree.root(code.n));
+        const losses lost = quantise(llr, upcoming, aim, tree.root(code.n));
         tree.walk(work);
-        const uvec failed = choose_path(code, tree, words);
+        const uvec failed =
+            choose_path(code, tree, words) | (all(1) & exceeds(lost.erased, code.most_erasures));
         polar_transform(words, words_in(code.n));
         u_to_payload(code, words, payload);
         store_bits(payload, code.k, frames, work.bits);
 
         HWY_ALIGN std::array<uint16_t, batch_frames> verdicts;
-        hn::Store(hn::IfThenElse(hn::Min(crushed, all(most_crushed)) == crushed,
-                                 all(size_t(verdict::passed)) - failed,
-                                 all(size_t(verdict::too_wide))),
+        const uvec too_wide = exceeds(lost.crushed, most_crushed);
+        hn::Store(hn::Max(all(size_t(verdict::passed)) - failed,
+                          too_wide & all(size_t(verdict::too_wide))),
                   du, verdicts.data());
-        for (size_t lane = 0; lane < frames.size(); ++lane)
+        for (size_t lane = 0; lane < frames.size(); ++lane) {
             work.verdicts[frames[lane]] = static_cast<verdict>(verdicts[lane]);
+        }
     }
 }
 

@@ -32,8 +32,9 @@ class node_closer
 public:
     void reset()
     {
-        if constexpr (L > 1)
+        if constexpr (L > 1) {
             d_list.reset();
+        }
         d_parities.fill(all(0));
     }
 
@@ -41,8 +42,9 @@ public:
 
     static HWY_INLINE void keep_paths(row<L>& parents)
     {
-        for (size_t v = 0; v < L; ++v)
+        for (size_t v = 0; v < L; ++v) {
             parents[v] = path_list<L>::unmoved(v);
+        }
     }
 
     HWY_INLINE void frozen(const ivec* llr, size_t size)
@@ -51,8 +53,9 @@ public:
             row<L> penalties;
             for (size_t v = 0; v < L; ++v, llr += size) {
                 uvec sum = penalty_of(llr[0]);
-                for (size_t i = 1; i < size; ++i)
+                for (size_t i = 1; i < size; ++i) {
                     sum = hn::SaturatedAdd(sum, penalty_of(llr[i]));
+                }
                 penalties[v] = sum;
             }
             penalise(penalties);
@@ -81,8 +84,9 @@ public:
         if constexpr (L == 1) {
             out.bits[0] = likelier[0] & all((1U << Size) - 1);
         } else {
-            if (Size > 1)
+            if (Size > 1) {
                 penalise(penalties);
+            }
             decide(likelier, costs, Size, out);
         }
     }
@@ -104,8 +108,9 @@ public:
                 const uvec size = hn::Min(as_unsigned(hn::Abs(llr[i])), all(0x0FFF));
                 const uvec rank = hn::ShiftLeft<4>(size) | all(i);
                 weakest = hn::Min(weakest, rank);
-                if (L > 1)
+                if (L > 1) {
                     d_ranks[v * Size + i] = rank;
+                }
             }
             if constexpr (Even) {
                 d_balance_bit[v] = bit_of(weakest);
@@ -114,19 +119,23 @@ public:
                 d_balance_cost[v] = (size_of(weakest) ^ odd) - odd;
             }
             out.bits[v] = bits;
-            if (L > 1)
+            if (L > 1) {
                 d_weakest[v] = weakest;
+            }
         }
         if constexpr (L > 1) {
-            if (Even)
+            if (Even) {
                 penalise(penalties);
+            }
             keep_paths(out.parents);
             // A survivor can differ from the signs only in the L - 1 weakest free bits.
             for (size_t flip = 0; flip < std::min(L - 1, Size - Even); ++flip) {
-                if (Even || flip > 0)
+                if (Even || flip > 0) {
                     next_weakest<Size>();
-                if (!try_flip<Even>(out))
+                }
+                if (!try_flip<Even>(out)) {
                     break;
+                }
             }
         }
     }
@@ -135,9 +144,10 @@ public:
     HWY_NOINLINE void note_data_bit(size_t position, const outcome<L>& decided)
     {
         const row<L> before = d_parities;
-        for (size_t v = 0; v < L; ++v)
+        for (size_t v = 0; v < L; ++v) {
             d_parities[v] = inherit<L>(decided.parents, v)(before.data()) ^
                             (decided.bits[v] & all(1)) * all(1U << position % parity_period);
+        }
     }
 
     HWY_NOINLINE void parity_check(size_t position, const ivec* llr, outcome<L>& out)
@@ -165,9 +175,10 @@ private:
     {
         row<L> flipped;
         d_list.template fork<false>(costs, out.parents, flipped);
-        for (size_t v = 0; v < L; ++v)
+        for (size_t v = 0; v < L; ++v) {
             out.bits[v] =
                 (inherit<L>(out.parents, v)(likelier.data()) ^ flipped[v]) & all((1U << size) - 1);
+        }
     }
 
     template <size_t Size>
@@ -178,8 +189,9 @@ private:
             // Ranks are distinct, and those already taken wrap round to the top.
             const uvec from = d_weakest[v] + all(1);
             uvec gap = d_ranks[v * Size] - from;
-            for (size_t i = 1; i < Size; ++i)
+            for (size_t i = 1; i < Size; ++i) {
                 gap = hn::Min(gap, d_ranks[v * Size + i] - from);
+            }
             d_weakest[v] = from + gap;
         }
     }
@@ -196,8 +208,9 @@ private:
         }
         row<L> parents;
         row<L> flipped;
-        if (!d_list.template fork<true>(costs, parents, flipped))
+        if (!d_list.template fork<true>(costs, parents, flipped)) {
             return false;
+        }
 
         // A frame's paths may span several vectors, which must all be read before one is written.
         constexpr size_t span = std::max<size_t>(1, L / block_lanes);

@@ -74,8 +74,9 @@ public:
     {
         for (size_t source = 0; source < sources; ++source) {
             d_bytes[source] = parents[v] ^ all(source * 0x1010);
-            if constexpr (sources > 1) // zero what lies in another vector
+            if constexpr (sources > 1) { // zero what lies in another vector
                 d_bytes[source] |= sign_mask(as_signed(all(0x0F0F) - d_bytes[source]));
+            }
         }
     }
 
@@ -84,13 +85,15 @@ public:
     HWY_INLINE V operator()(const V* values, size_t stride = 1) const
     {
         values += d_first * stride;
-        if constexpr (L == 1)
+        if constexpr (L == 1) {
             return *values;
+        }
         const hn::DFromV<V> d;
         V fetched = hn::TableLookupBytesOr0(*values, hn::BitCast(d, d_bytes[0]));
-        for (size_t source = 1; source < sources; ++source)
-            fetched |= hn::TableLookupBytesOr0(values[source * stride],
-                                               hn::BitCast(d, d_bytes[source]));
+        for (size_t source = 1; source < sources; ++source) {
+            fetched |=
+                hn::TableLookupBytesOr0(values[source * stride], hn::BitCast(d, d_bytes[source]));
+        }
         return fetched;
     }
 
@@ -132,8 +135,9 @@ public:
             d_metrics[path] = hn::SaturatedAdd(d_metrics[path], penalty[path]);
             best = hn::Min(best, d_metrics[path]);
         }
-        for (uvec& metric : d_metrics)
+        for (uvec& metric : d_metrics) {
             metric = hn::Min(metric - best, all(worst_metric));
+        }
         d_sorted = false;
     }
 
@@ -152,8 +156,9 @@ public:
             best_flip = hn::Min(best_flip, flips[path]);
         }
         if (MaySkip && d_sorted &&
-            hn::AllTrue(du, hn::SaturatedSub(d_metrics[L - 1], best_flip) == all(0)))
+            hn::AllTrue(du, hn::SaturatedSub(d_metrics[L - 1], best_flip) == all(0))) {
             return false;
+        }
         keep_best(flips, parents, flipped);
         return true;
     }
@@ -168,16 +173,18 @@ private:
 
     static HWY_INLINE uvec key(uvec metric, size_t origin)
     {
-        if constexpr (L > 8)
+        if constexpr (L > 8) {
             metric = hn::Min(metric, hn::ShiftRight<3>(metric) + all(coarse_from / 8 * 7));
+        }
         return hn::ShiftLeft<parent_bits + 1>(metric) | all(origin);
     }
 
     static HWY_INLINE uvec metric_in(uvec key)
     {
         const uvec steps = hn::ShiftRight<parent_bits + 1>(key);
-        if constexpr (L > 8)
+        if constexpr (L > 8) {
             return hn::Max(steps, hn::SaturatedSub(hn::ShiftLeft<3>(steps), all(coarse_from * 7)));
+        }
         return steps;
     }
 
@@ -186,23 +193,28 @@ private:
         row<L> keys;
         row<L> flips;
 #pragma GCC unroll 32
-        for (size_t path = 0; path < L; ++path)
+        for (size_t path = 0; path < L; ++path) {
             flips[path] = key(hn::Min(flip_metrics[path], all(worst_metric)), L + path);
+        }
         run_network<sorter>(flips);
 #pragma GCC unroll 32
-        for (size_t path = 0; path < L; ++path)
+        for (size_t path = 0; path < L; ++path) {
             keys[path] = key(d_metrics[path], path);
-        if (!d_sorted)
+        }
+        if (!d_sorted) {
             run_network<sorter>(keys);
+        }
 #pragma GCC unroll 32
-        for (size_t path = 0; path < L; ++path)
+        for (size_t path = 0; path < L; ++path) {
             keys[path] = hn::Min(keys[path], flips[L - 1 - path]);
+        }
         run_network<bitonic_merger>(keys);
         d_sorted = true;
 
 #pragma GCC unroll 32
-        for (size_t path = 0; path < L; ++path)
+        for (size_t path = 0; path < L; ++path) {
             d_metrics[path] = metric_in(keys[path]);
+        }
         keys = by_frame(keys);
         const uvec first_path = bytes_of(hn::AndNot(all(L - 1), lane_in_block()));
 #pragma GCC unroll 32

@@ -123,23 +123,31 @@ inline uvec floor_exponent(std::span<const ivec> halves, ivec largest, levels ai
     return as_unsigned(hn::Max(floor, hn::Zero(di)));
 }
 
-/// Returns how many of each frame's values became 1 or -1. `Ordinary` only saves time.
+/// How many of each frame's LLRs say little or nothing.
+struct losses {
+    uvec crushed; ///< too small to keep more than their sign
+    uvec erased;
+};
+
+/// `Ordinary`, for LLRs that are all finite and nonzero, only saves time.
 template <bool Ordinary>
-uvec halves_to_integers(std::span<ivec> values, uvec floor, const float* upcoming)
+losses halves_to_integers(std::span<ivec> values, uvec floor, const float* upcoming)
 {
     uvec crushed = all(0);
+    uvec erased = all(0);
     for (ivec& value : values) {
         // This loop waits for no memory, so it has time to fetch the next batch.
         if (upcoming) {
-            for (size_t line = 0; line < batch_frames; line += 64 / sizeof(float))
+            for (size_t line = 0; line < batch_frames; line += 64 / sizeof(float)) {
                 __builtin_prefetch(upcoming + line, 0, 2);
+            }
             upcoming += batch_frames;
         }
 
         const ivec half = size_of_half(value);
         const uvec level = hn::SaturatedSub(hn::ShiftRight<7>(as_unsigned(half)), floor);
-        const ivec mantissa = hn::OrAnd(hn::Set(di, 0x4000), hn::ShiftLeft<7>(half),
-                                        hn::Set(di, 0x3F80));
+        const ivec mantissa =
+            hn::OrAnd(hn::Set(di, 0x4000), hn::ShiftLeft<7>(half), hn::Set(di, 0x3F80));
         ivec size = hn::MulFixedPoint15(
             mantissa, as_signed(power_of_two(Ordinary ? level : level & all(15))));
         if constexpr (Ordinary) {
@@ -147,26 +155,29 @@ uvec halves_to_integers(std::span<ivec> values, uvec floor, const float* upcomin
         } else {
             const ivec infinity = hn::Set(di, half_infinity);
             size = hn::IfThenElse(half == infinity, hn::Set(di, 0x7FFF), size);
-            size = hn::IfThenZeroElse(hn::Or(half == hn::Zero(di), half > infinity), size);
+            const ivec is_erased =
+                hn::VecFromMask(di, hn::Or(half == hn::Zero(di), half > infinity));
+            size = hn::AndNot(is_erased, size);
+            erased -= as_unsigned(is_erased);
             crushed -= as_unsigned(hn::VecFromMask(di, size == hn::Set(di, 1)));
         }
         const ivec negative = hn::ShiftRight<15>(value);
         value = negative - (size ^ negative);
     }
-    return crushed;
+    return {crushed, erased};
 }
 
 /// Makes vector i of `llr` LLR i of each frame, negated: from here on, positive means bit 0.
-/// Returns for each frame how many LLRs were too small to keep more than their sign.
 /// `upcoming` is null, or points to a batch's worth of LLRs that are worth having in the cache.
-inline HWY_NOINLINE uvec quantise(const std::array<const float*, batch_frames>& frames, const float* upcoming, levels aim,
-                     std::span<ivec> llr)
+inline HWY_NOINLINE losses quantise(const std::array<const float*, batch_frames>& frames,
+                                    const float* upcoming, levels aim, std::span<ivec> llr)
 {
     transpose_halves(frames, llr.size(), llr.data());
     ivec largest;
     const bool ordinary = survey(llr, largest);
     const uvec floor = floor_exponent(llr, largest, aim);
-    return ordinary ? halves_to_integers<true>(llr, floor, upcoming) : halves_to_integers<false>(llr, floor, upcoming);
+    return ordinary ? halves_to_integers<true>(llr, floor, upcoming)
+                    : halves_to_integers<false>(llr, floor, upcoming);
 }
 
 } // namespace gr::isac::polar::HWY_NAMESPACE

@@ -26,12 +26,17 @@ struct network {
 constexpr network sorter(size_t keys)
 {
     network net;
-    for (size_t sorted = 1; sorted < keys; sorted *= 2)
-        for (size_t gap = sorted; gap > 0; gap /= 2)
-            for (size_t start = gap % sorted; start + gap < keys; start += 2 * gap)
-                for (size_t low = start; low < start + gap; ++low)
-                    if (low / (2 * sorted) == (low + gap) / (2 * sorted))
+    for (size_t sorted = 1; sorted < keys; sorted *= 2) {
+        for (size_t gap = sorted; gap > 0; gap /= 2) {
+            for (size_t start = gap % sorted; start + gap < keys; start += 2 * gap) {
+                for (size_t low = start; low < start + gap; ++low) {
+                    if (low / (2 * sorted) == (low + gap) / (2 * sorted)) {
                         net.compare(low, low + gap);
+                    }
+                }
+            }
+        }
+    }
     return net;
 }
 
@@ -39,10 +44,13 @@ constexpr network sorter(size_t keys)
 constexpr network bitonic_merger(size_t keys)
 {
     network net;
-    for (size_t gap = keys / 2; gap > 0; gap /= 2)
-        for (size_t low = 0; low < keys; ++low)
-            if (!(low & gap))
+    for (size_t gap = keys / 2; gap > 0; gap /= 2) {
+        for (size_t low = 0; low < keys; ++low) {
+            if (!(low & gap)) {
                 net.compare(low, low + gap);
+            }
+        }
+    }
     return net;
 }
 

@@ -28,8 +28,9 @@ HWY_INLINE void to_left(const ivec* llr, size_t half, ivec* child)
 template <size_t Count>
 HWY_INLINE void to_right_of_zeros(const ivec* llr, size_t half, ivec* child)
 {
-    for (size_t i = 0; i < Count; ++i)
+    for (size_t i = 0; i < Count; ++i) {
         child[i] = hn::SaturatedAdd(llr[i], llr[half + i]);
+    }
 }
 
 /// The LLR of the second bit, once their XOR is known to be bit `i` of `word`.
@@ -46,8 +47,9 @@ inline HWY_NOINLINE void scale(std::span<ivec> llr, float weight)
         hn::Set(di, static_cast<int16_t>((weight - static_cast<float>(whole)) * 0x8000));
     for (ivec& value : llr) {
         ivec scaled = hn::MulFixedPoint15(value, fraction);
-        for (int i = 0; i < whole; ++i)
+        for (int i = 0; i < whole; ++i) {
             scaled = hn::SaturatedAdd(scaled, value);
+        }
         value = scaled;
     }
 }
@@ -99,8 +101,9 @@ private:
 
     HWY_INLINE void weigh(size_t node, std::span<ivec> left_llr) const
     {
-        if (!d_weights.empty() && d_weights[node] != 1)
+        if (!d_weights.empty() && d_weights[node] != 1) {
             scale(left_llr, d_weights[node]);
+        }
     }
 
     /// Follows one run of a large node's fresh LLRs down to the left while it is in the cache.
@@ -109,8 +112,9 @@ private:
         for (; size > word_bits && !all_zero(node) && needs_llr(2 * node + 1); size /= 2) {
             const ivec* llr = llr_run(size, shared, run);
             ivec* child = llr_run(size / 2, shared, run);
-            for (size_t at = 0; at < size / 2; at += word_bits)
+            for (size_t at = 0; at < size / 2; at += word_bits) {
                 to_left<word_bits>(llr + at, size / 2, child + at);
+            }
             weigh(node, {child, size / 2});
             node = 2 * node + 1;
         }
@@ -134,11 +138,13 @@ private:
             ivec* child = llr_run(half, false, v);
             for (size_t at = 0; at < half; at += word_bits) {
                 const uvec word = left_words[at / word_bits][v];
-                for (size_t i = 0; i < word_bits; ++i)
+                for (size_t i = 0; i < word_bits; ++i) {
                     child[at + i] = bit_node(llr(at + i), llr(half + at + i), word, i);
+                }
             }
-            if (half > word_bits)
+            if (half > word_bits) {
                 prepare_left_descendants(right, half, false, v);
+            }
         }
     }
 
@@ -148,19 +154,24 @@ private:
             large_node(node, size, shared, words, parents);
             return;
         }
-        if (L > 1 && shared)
-            for (size_t v = 0; v < L; ++v)
-                for (size_t i = 0; i < size; ++i)
+        if (L > 1 && shared) {
+            for (size_t v = 0; v < L; ++v) {
+                for (size_t i = 0; i < size; ++i) {
                     path_llr(size)[v * size + i] =
                         hn::TableLookupBytes(shared_llr(size)[i], spreader(v));
+                }
+            }
+        }
         outcome<L> out;
-        if (size == word_bits)
+        if (size == word_bits) {
             small_node<word_bits>(node, out);
-        else
+        } else {
             small_node<word_bits / 2>(node, out);
+        }
         *words = out.bits;
-        if (L > 1)
+        if (L > 1) {
             parents = out.parents;
+        }
     }
 
     HWY_NOINLINE void large_node(size_t node, size_t size, bool shared, row<L>* words,
@@ -170,19 +181,23 @@ private:
         const size_t half_words = half / word_bits;
         if (all_zero(node)) {
             d_closer.frozen(path_llr(size), size);
-            std::fill_n(words, 2 * half_words, row<L>{});
+            for (row<L>& word : std::span(words, 2 * half_words)) {
+                word.fill(all(0));
+            }
             d_closer.keep_paths(parents);
             return;
         }
         const size_t left = 2 * node + 1;
         if (all_zero(left)) {
-            if (needs_llr(left))
+            if (needs_llr(left)) {
                 d_closer.frozen(path_llr(half), half);
+            }
             for (size_t run = 0; run < (shared ? 1 : L); ++run) {
                 const ivec* llr = llr_run(size, shared, run);
                 ivec* child = llr_run(half, shared, run);
-                for (size_t at = 0; at < half; at += word_bits)
+                for (size_t at = 0; at < half; at += word_bits) {
                     to_right_of_zeros<word_bits>(llr + at, half, child + at);
+                }
                 prepare_left_descendants(left + 1, half, shared, run);
             }
             any_node(left + 1, half, shared, words + half_words, parents);
@@ -192,25 +207,28 @@ private:
 
         row<L> left_parents;
         any_node(left, half, shared, words, left_parents);
-        if (L > 1 && shared)
+        if (L > 1 && shared) {
             prepare_right(left + 1, half, words, [llr = shared_llr(size)](size_t v) HWY_ATTR {
                 return [=, bytes = spreader(v)](size_t i)
                            HWY_ATTR { return hn::TableLookupBytes(llr[i], bytes); };
             });
-        else
+        } else {
             prepare_right(left + 1, half, words, [&, llr = path_llr(size)](size_t v) HWY_ATTR {
                 return [=, from = inherit<L>(left_parents, v)](size_t i)
                            HWY_ATTR { return from(llr + i, size); };
             });
+        }
         any_node(left + 1, half, false, words + half_words, parents);
         for (size_t word = 0; word < half_words; ++word) {
             const row<L> left_word = words[word];
-            for (size_t v = 0; v < L; ++v)
+            for (size_t v = 0; v < L; ++v) {
                 words[word][v] =
                     inherit<L>(parents, v)(left_word.data()) ^ words[half_words + word][v];
+            }
         }
-        for (size_t v = 0; L > 1 && v < L; ++v)
+        for (size_t v = 0; L > 1 && v < L; ++v) {
             parents[v] = inherit<L>(parents, v)(left_parents.data());
+        }
     }
 
     template <size_t Size>
@@ -221,8 +239,9 @@ private:
         const size_t last_position = (node + 2) * Size - d_n - 1;
         if (kind == node_kind::repetition) {
             d_closer.template repetition<Size>(llr, out);
-            if (d_has_parity_checks)
+            if (d_has_parity_checks) {
                 d_closer.note_data_bit(last_position, out);
+            }
         } else if (kind == node_kind::frozen) {
             d_closer.frozen(llr, Size);
             out.bits.fill(all(0));
@@ -246,19 +265,23 @@ private:
         ivec* child = path_llr(Half);
         if (needs_llr(left)) {
 #pragma GCC unroll 1
-            for (size_t v = 0; v < L; ++v)
+            for (size_t v = 0; v < L; ++v) {
                 to_left<Half>(llr + 2 * v * Half, Half, child + v * Half);
+            }
             weigh(node, {child, L * Half});
         }
         if (all_zero(left)) {
-            if (needs_llr(left))
+            if (needs_llr(left)) {
                 d_closer.frozen(child, Half);
+            }
 #pragma GCC unroll 1
-            for (size_t v = 0; v < L; ++v)
+            for (size_t v = 0; v < L; ++v) {
                 to_right_of_zeros<Half>(llr + 2 * v * Half, Half, child + v * Half);
+            }
             small_node<Half>(left + 1, out);
-            for (uvec& bits : out.bits)
+            for (uvec& bits : out.bits) {
                 bits |= hn::ShiftLeft<Half>(bits);
+            }
             return;
         }
 
@@ -268,16 +291,19 @@ private:
         for (size_t v = 0; v < L; ++v) {
             const inherit<L> from(first.parents, v);
             const uvec word = first.bits[v];
-            for (size_t i = 0; i < Half; ++i)
+            for (size_t i = 0; i < Half; ++i) {
                 child[v * Half + i] =
                     bit_node(from(llr + i, 2 * Half), from(llr + Half + i, 2 * Half), word, i);
+            }
         }
         small_node<Half>(left + 1, out);
         for (size_t v = 0; v < L; ++v) {
             const inherit<L> from(out.parents, v);
-            out.bits[v] = (from(first.bits.data()) ^ out.bits[v]) | hn::ShiftLeft<Half>(out.bits[v]);
-            if (L > 1)
+            out.bits[v] =
+                (from(first.bits.data()) ^ out.bits[v]) | hn::ShiftLeft<Half>(out.bits[v]);
+            if (L > 1) {
                 out.parents[v] = from(first.parents.data());
+            }
         }
     }
 

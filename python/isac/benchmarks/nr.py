@@ -19,7 +19,7 @@ def _row(label: str, code: PolarCode) -> dict[str, str]:
         "code": label,
         "encoder": f"{bits.size / seconds_per_call(lambda: code.encode(bits)) / 1e6:.0f}",
         "always list": f"{numpy_mbps(code, 8, EBN0_DB, adaptive=False):.0f}",
-        "SC first": f"{numpy_mbps(code, 8, EBN0_DB):.0f}",
+        "adaptive": f"{numpy_mbps(code, 8, EBN0_DB):.0f}",
         "as a block": f"{block_mbps(code, 8, EBN0_DB):.0f}",
     }
 

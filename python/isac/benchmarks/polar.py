@@ -117,7 +117,7 @@ def _crc_row(code: PolarCode, ebn0_db: float) -> dict[str, str]:
         "code": _label(code),
         "Eb/N0": f"{ebn0_db} dB",
         "always list": f"{numpy_mbps(code, 8, ebn0_db, adaptive=False):.0f}",
-        "SC first": f"{numpy_mbps(code, 8, ebn0_db):.0f}",
+        "adaptive": f"{numpy_mbps(code, 8, ebn0_db):.0f}",
         "as a block": f"{block_mbps(code, 8, ebn0_db):.0f}",
         "tagging every frame": f"{block_mbps(code, 8, ebn0_db, crc_tags='all'):.0f}",
     }
