@@ -2,11 +2,9 @@
 #include <gnuradio/isac/matched_filter.h>
 
 #include "blocks/frame_block.h"
+#include "blocks/stream_end.h"
 #include "blocks/streams.h"
 #include "radar/pulse_compressor.h"
-
-#include <gnuradio/block_detail.h>
-#include <gnuradio/buffer_reader.h>
 
 namespace gr::isac
 {
@@ -35,28 +33,21 @@ public:
     {
         frame_block::forecast(noutput_items, required);
         required[sent_port] += d_behind;
-        required[echo_port] += d_behind + (detail()->input(echo_port)->done() ? 0 : d_ahead);
+        required[echo_port] += d_behind + (has_ended(*this, echo_port) ? 0 : d_ahead);
     }
 
     int general_work(int noutput_items, gr_vector_int& ninput_items,
                      gr_vector_const_void_star& inputs, gr_vector_void_star& outputs) override
     {
         d_echo_samples = ninput_items[echo_port];
-        const int held_back = d_behind + (holds_the_last_echo() ? 0 : d_ahead);
+        const int held_back =
+            d_behind + (ends_after(*this, echo_port, d_echo_samples) ? 0 : d_ahead);
         gr_vector_int usable{ninput_items[sent_port] - d_behind,
                              std::max(0, d_echo_samples - held_back)};
         return frame_block::general_work(noutput_items, usable, inputs, outputs);
     }
 
 private:
-    /// The echo may have grown and ended since the scheduler counted its items.
-    bool holds_the_last_echo()
-    {
-        const auto echo = detail()->input(echo_port);
-        const gr::thread::scoped_lock guard(*echo->mutex());
-        return echo->done() && echo->items_available() == d_echo_samples;
-    }
-
     void process(size_t pulses, const gr_vector_const_void_star& inputs,
                  const gr_vector_void_star& outputs) override
     {
@@ -73,10 +64,11 @@ private:
 };
 } // namespace
 
-matched_filter::sptr matched_filter::make(const pulse_format& format, int first_cell, int cells)
+matched_filter::sptr matched_filter::make(const pulse_format& format, int first_cell, int cells,
+                                          const range_filter& filter)
 {
     return gnuradio::make_block_sptr<matched_filter_impl>(
-        pulse_compressor(format, first_cell, cells), format.pulse_samples(), cells);
+        pulse_compressor(format, first_cell, cells, filter), format.pulse_samples(), cells);
 }
 
 } // namespace gr::isac

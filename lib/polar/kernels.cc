@@ -19,6 +19,7 @@
 #else
 #define HWY_COMPILE_ONLY_EMU128
 #endif
+#include "vector_targets.h"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "polar/kernels.cc"

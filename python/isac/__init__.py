@@ -22,6 +22,7 @@ _NAMES_BY_MODULE: dict[str, tuple[str, ...]] = {
     "blocks.mapper": ("mapper",),
     "blocks.receiver": ("receiver",),
     "blocks.transmitter": ("transmitter",),
+    "blocks.radar": ("cfar_detector", "radar", "range_doppler", "scene_simulator"),
     "correlation": ("acf", "pslr_db", "range_profiles"),
     "display.link_status": ("link_status",),
     "evaluation": ("evaluate", "headline_figures"),
@@ -33,6 +34,16 @@ _NAMES_BY_MODULE: dict[str, tuple[str, ...]] = {
     "polar_fec_api": ("polar_fec_decoder", "polar_fec_encoder"),
     "recordings": ("Recording", "RecordingWriter", "recording_sink", "recording_source"),
     "transfer": ("FileAssembler", "FilePackets"),
+    "sensing.calibration": ("Calibration", "measure_delay"),
+    "sensing.dwell": ("Detection", "Dwell"),
+    "sensing.processing": (
+        "RadarProcessor",
+        "cancel_clutter",
+        "detect_targets",
+        "range_doppler_maps",
+    ),
+    "sensing.scene": ("Scene", "Target", "simulate_echo"),
+    "sensing.settings": ("RadarSettings",),
 }
 _MODULE_BY_NAME = {name: module for module, names in _NAMES_BY_MODULE.items() for name in names}
 __all__ = sorted(_MODULE_BY_NAME)

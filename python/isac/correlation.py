@@ -39,13 +39,22 @@ def range_profiles(
     format: PulseFormat = DEFAULT_FORMAT,
     first_cell: int = 0,
     cells: int = 64,
+    filter: str = "matched",
+    window: str = "none",
+    oversampling: int = 1,
+    delay_samples: float = 0.0,
 ) -> Samples:
-    """The matched filter's output [P, cells], for delays from `first_cell` samples on.
+    """Complex range profiles [P, cells]. Cell c lies at (first_cell + c) / oversampling samples
+    behind `delay_samples`.
+
+    The "reciprocal" filter serves the delays within the guard, and the matched one the rest.
+    `window` weights the band: "none", "hann", "hamming" or "blackman".
 
     `sent` is [P, pulse_samples]. The rows of `echo` are as long, and form one stream that starts
     with the first pulse and may outlast the last. An echo of amplitude a peaks at a.
     """
-    compressor = _native.PulseCompressor(format, first_cell, cells)
+    options = _native.RangeFilter(filter, window, oversampling, delay_samples)
+    compressor = _native.PulseCompressor(format, first_cell, cells, options)
     sent_rows = complex_rows("sent", sent, format.pulse_samples)
     echo_rows = complex_rows("echo", echo, format.pulse_samples)
     if len(echo_rows) < len(sent_rows):

@@ -5,7 +5,6 @@
 #include <gnuradio/isac/channel.h>
 #include <gnuradio/isac/equalizer.h>
 #include <gnuradio/isac/interleaver.h>
-#include <gnuradio/isac/matched_filter.h>
 #include <gnuradio/isac/ofdm_demod.h>
 #include <gnuradio/isac/ofdm_pulse.h>
 #include <gnuradio/isac/pslr_probe.h>
@@ -63,10 +62,5 @@ void bind_blocks(py::module_& module)
              "format"_a = pulse_format())
         .def("snr_db", &channel::snr_db)
         .def("set_snr_db", &channel::set_snr_db, "snr_db"_a);
-    block_class<matched_filter>(module, "matched_filter",
-                                "Sent pulses and their echo in, complex range profiles out.")
-        .def(py::init(&matched_filter::make), "format"_a = pulse_format(), "first_cell"_a = 0,
-             "cells"_a = 64)
-        .def("gain_db", &matched_filter::gain_db);
     bind_probes(module);
 }

@@ -9,7 +9,6 @@
 #include "ofdm/equalize.h"
 #include "ofdm/modem.h"
 #include "radar/autocorrelator.h"
-#include "radar/pulse_compressor.h"
 
 // The Python callers check the shapes, and pass the arrays to fill last.
 
@@ -110,13 +109,6 @@ void bind_radar(py::module_& module)
             }
         },
         without_gil());
-    py::class_<pulse_compressor>(module, "PulseCompressor")
-        .def(py::init<const pulse_format&, int, int>())
-        .def(
-            "compress",
-            [](pulse_compressor& self, const samples& sent, const samples& echo,
-               samples& profiles) { self.compress(read(sent), read(echo), 0, write(profiles)); },
-            without_gil());
 }
 
 template <typename T>

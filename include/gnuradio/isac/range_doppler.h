@@ -1,0 +1,31 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+#pragma once
+
+#include <gnuradio/block.h>
+#include <gnuradio/isac/radar_settings.h>
+
+namespace gr::isac
+{
+
+/// Sent samples (input 0) and their echo (input 1) in; for each dwell, a map of powers out, with
+/// an `isac_dwell` tag on its first cell. Leakage and clutter are fitted anew in each dwell.
+///
+/// The streams start at the same instant, unless the first has `tx_time` and the second `rx_time`
+/// on its first sample: then those tags align them. `tx_time` always starts a new dwell. A dwell
+/// is dropped and counted if `rx_time` shows lost samples in it, if `rx_freq` changes, or if the
+/// port `faults`, which takes a USRP sink's `async_msgs`, reports its burst late or broken.
+class ISAC_API range_doppler : virtual public gr::block
+{
+public:
+    using sptr = std::shared_ptr<range_doppler>;
+
+    static sptr make(const radar_settings& settings = {});
+
+    virtual uint64_t dwells() const = 0;
+    virtual uint64_t dropped_dwells() const = 0;
+
+    /// Drops the dwell under way, and with it what is known of the clutter.
+    virtual void reset() = 0;
+};
+
+} // namespace gr::isac

@@ -1,0 +1,142 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+#include <gnuradio/isac/cfar_detector.h>
+
+#include "blocks/dwell_tag.h"
+#include "blocks/frame_block.h"
+#include "blocks/log.h"
+#include "blocks/streams.h"
+#include "radar/target_finder.h"
+#include "require.h"
+
+#include <deque>
+#include <mutex>
+#include <thread>
+
+namespace gr::isac
+{
+
+namespace
+{
+pmt::pmt_t detections_to_pmt(const std::vector<detection>& found, const dwell_info& info)
+{
+    auto dict = with_entry(pmt::make_dict(), "time_s", pmt::from_double(info.time_s));
+    dict = with_entry(dict, "pulses", pmt::from_long(static_cast<long>(info.pulses)));
+    for (const auto& [key, field] : {std::pair{"range_m", &detection::range_m},
+                                     {"velocity_mps", &detection::velocity_mps},
+                                     {"snr_db", &detection::snr_db},
+                                     {"level_db", &detection::level_db}}) {
+        std::vector<double> values(found.size());
+        std::ranges::transform(found, values.begin(), field);
+        dict = with_entry(dict, key, pmt::init_f64vector(values.size(), values));
+    }
+    return dict;
+}
+
+pmt::pmt_t shown_map_to_pmt(const radar_plan& plan, std::span<const float> map, double freq_hz,
+                            pmt::pmt_t metadata)
+{
+    const auto shown = plan.shown();
+    std::vector<float> cells;
+    for (size_t row = shown.first_row; row < shown.first_row + shown.rows; ++row) {
+        const auto part = map.subspan(row * plan.columns + shown.first_column, shown.columns);
+        cells.insert(cells.end(), part.begin(), part.end());
+    }
+    metadata = with_entry(metadata, "map_range_m",
+                          pmt::init_f64vector(shown.columns, plan.shown_ranges_m()));
+    metadata = with_entry(metadata, "map_velocity_mps",
+                          pmt::init_f64vector(shown.rows, plan.shown_velocities_mps(freq_hz)));
+    return pmt::cons(metadata, pmt::init_f32vector(cells.size(), cells));
+}
+
+class cfar_detector_impl final : public cfar_detector, public frame_block
+{
+public:
+    cfar_detector_impl(const radar_plan& plan, const cfar_settings& cfar, size_t queue_dwells)
+        : gr::block("cfar_detector", streams<float>(), streams<float>(0, 0)),
+          frame_block(plan.rows * plan.columns, 1), d_cfar(cfar), d_queue_dwells(queue_dwells), d_finder(plan, cfar)
+    {
+        message_port_register_out(d_detections_port);
+        message_port_register_out(d_maps_port);
+    }
+
+    size_t queue_dwells() const override { return d_queue_dwells; }
+
+    pmt::pmt_t take() override
+    {
+        const std::scoped_lock guard(d_mutex);
+        if (d_queue.empty()) {
+            return pmt::PMT_NIL;
+        }
+        pmt::pmt_t oldest = d_queue.front();
+        d_queue.pop_front();
+        return oldest;
+    }
+
+    void set_pfa(double pfa) override
+    {
+        const std::scoped_lock guard(d_mutex);
+        d_finder = target_finder(d_finder.plan(), {d_cfar.kind, pfa, d_cfar.training_cells});
+    }
+
+    int general_work(int noutput_items, gr_vector_int& ninput_items,
+                     gr_vector_const_void_star& inputs, gr_vector_void_star& outputs) override
+    {
+        if (queue_is_full()) {
+            std::this_thread::sleep_for(std::chrono::milliseconds(1));
+            return 0;
+        }
+        try {
+            return frame_block::general_work(noutput_items, ninput_items, inputs, outputs);
+        } catch (const std::exception& error) { // one that left here would hang the flowgraph
+            log_error(*d_logger, error.what());
+            return WORK_DONE;
+        }
+    }
+
+private:
+    bool queue_is_full()
+    {
+        const std::scoped_lock guard(d_mutex);
+        return d_queue_dwells > 0 && d_queue.size() >= d_queue_dwells;
+    }
+
+    void process(size_t maps, const gr_vector_const_void_star& inputs,
+                 const gr_vector_void_star& /*outputs*/) override
+    {
+        const std::scoped_lock guard(d_mutex);
+        const radar_plan& plan = d_finder.plan();
+        const size_t cells = plan.rows * plan.columns;
+        std::vector<tag_t> tags;
+        for (size_t start = 0; start < maps * cells; start += cells) {
+            get_tags_in_window(tags, 0, start, start + cells, dwell_key());
+            if (tags.size() != 1 || tags.front().offset != nitems_read(0) + start) {
+                throw std::runtime_error("the input is not a range_doppler's with these settings");
+            }
+            const dwell_info info = dwell_from_pmt(tags.front().value);
+            const auto map = input<float>(inputs[0], maps).subspan(start, cells);
+            const pmt::pmt_t detections = detections_to_pmt(d_finder.find(map, info), info);
+            message_port_pub(d_detections_port, detections);
+            const pmt::pmt_t shown = shown_map_to_pmt(plan, map, info.freq_hz, detections);
+            message_port_pub(d_maps_port, shown);
+            if (d_queue_dwells > 0) {
+                d_queue.push_back(shown);
+            }
+        }
+    }
+
+    const pmt::pmt_t d_detections_port = pmt::mp("detections");
+    const pmt::pmt_t d_maps_port = pmt::mp("maps");
+    cfar_settings d_cfar;
+    size_t d_queue_dwells;
+    std::mutex d_mutex;
+    std::deque<pmt::pmt_t> d_queue;
+    target_finder d_finder;
+};
+} // namespace
+
+cfar_detector::sptr cfar_detector::make(const radar_settings& settings, const cfar_settings& cfar, int queue_dwells)
+{
+    return gnuradio::make_block_sptr<cfar_detector_impl>(radar_plan(settings), cfar, in_range("queue_dwells", queue_dwells, 0, 1024));
+}
+
+} // namespace gr::isac

@@ -1,0 +1,55 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+// The tag that takes a dwell_info from range_doppler to cfar_detector.
+#pragma once
+
+#include "radar/dwell.h"
+
+#include <pmt/pmt.h>
+
+namespace gr::isac
+{
+
+inline const pmt::pmt_t& dwell_key()
+{
+    static const pmt::pmt_t key = pmt::intern("isac_dwell");
+    return key;
+}
+
+inline pmt::pmt_t with_entry(const pmt::pmt_t& dict, const char* key, const pmt::pmt_t& value)
+{
+    return pmt::dict_add(dict, pmt::intern(key), value);
+}
+
+inline pmt::pmt_t entry(const pmt::pmt_t& dict, const char* key)
+{
+    return pmt::dict_ref(dict, pmt::intern(key), pmt::PMT_NIL);
+}
+
+inline pmt::pmt_t dwell_to_pmt(const dwell_info& info)
+{
+    std::vector<float> replicas;
+    for (const auto& [rows, columns, amplitude] : info.replicas) {
+        replicas.insert(replicas.end(), {rows, columns, amplitude});
+    }
+    auto dict = with_entry(pmt::make_dict(), "time_s", pmt::from_double(info.time_s));
+    dict = with_entry(dict, "freq_hz", pmt::from_double(info.freq_hz));
+    dict = with_entry(dict, "pulses", pmt::from_long(static_cast<long>(info.pulses)));
+    dict = with_entry(dict, "least_power", pmt::from_double(info.least_power));
+    return with_entry(dict, "replicas", pmt::init_f32vector(replicas.size(), replicas));
+}
+
+inline dwell_info dwell_from_pmt(const pmt::pmt_t& dict)
+{
+    dwell_info info{pmt::to_double(entry(dict, "time_s")),
+                    pmt::to_double(entry(dict, "freq_hz")),
+                    static_cast<size_t>(pmt::to_long(entry(dict, "pulses"))),
+                    pmt::to_float(entry(dict, "least_power")),
+                    {}};
+    const auto replicas = pmt::f32vector_elements(entry(dict, "replicas"));
+    for (size_t index = 0; index + 2 < replicas.size(); index += 3) {
+        info.replicas.push_back({replicas[index], replicas[index + 1], replicas[index + 2]});
+    }
+    return info;
+}
+
+} // namespace gr::isac

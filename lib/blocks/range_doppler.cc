@@ -1,0 +1,267 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+#include <gnuradio/isac/range_doppler.h>
+
+#include "blocks/dwell_tag.h"
+#include "blocks/stream_end.h"
+#include "blocks/streams.h"
+#include "radar/dwell_assembler.h"
+#include "radar/map_former.h"
+
+#include <atomic>
+
+namespace gr::isac
+{
+
+namespace
+{
+/// Whole seconds stay apart from their fraction: a double is too coarse for a device's time.
+struct device_stamp {
+    uint64_t seconds;
+    double fraction;
+
+    /// Tags hold a tuple, and a sink's messages a pair.
+    static std::optional<device_stamp> of(const pmt::pmt_t& value)
+    {
+        const bool is_tuple = pmt::is_tuple(value) && pmt::length(value) == 2;
+        if (!is_tuple && !pmt::is_pair(value)) {
+            return std::nullopt;
+        }
+        const auto whole = is_tuple ? pmt::tuple_ref(value, 0) : pmt::car(value);
+        const auto rest = is_tuple ? pmt::tuple_ref(value, 1) : pmt::cdr(value);
+        if (!pmt::is_real(rest) || !(pmt::is_uint64(whole) || pmt::is_integer(whole))) {
+            return std::nullopt;
+        }
+        return device_stamp{pmt::is_uint64(whole) ? pmt::to_uint64(whole)
+                                                  : static_cast<uint64_t>(pmt::to_long(whole)),
+                            pmt::to_double(rest)};
+    }
+};
+
+class range_doppler_impl final : public range_doppler
+{
+public:
+    explicit range_doppler_impl(const radar_plan& plan)
+        : gr::block("range_doppler", streams<sample>(2, 2), streams<float>()), d_plan(plan),
+          d_former(plan), d_map(plan.rows * plan.columns), d_freq_hz(plan.settings.freq_hz)
+    {
+        set_tag_propagation_policy(TPP_DONT);
+        message_port_register_in(pmt::mp("faults"));
+        set_msg_handler(pmt::mp("faults"),
+                        [this](const pmt::pmt_t& message) { note_fault(message); });
+    }
+
+    uint64_t dwells() const override { return d_dwells; }
+    uint64_t dropped_dwells() const override { return d_dropped; }
+    void reset() override { d_reset_wanted = true; }
+
+    bool start() override
+    {
+        // After lock() and unlock() the streams go on; after stop() and start() they begin anew.
+        if (!d_run || (nitems_read(sent) == 0 && nitems_read(echo) == 0)) {
+            d_run.emplace(d_plan);
+            d_dropped_before = d_dropped;
+        }
+        return true;
+    }
+
+    void forecast(int /*noutput_items*/, gr_vector_int& required) override
+    {
+        std::ranges::fill(required, d_run->has_begun ? 0 : 1);
+        const int port = d_run->assembler.waits_for_sent() ? sent : echo;
+        const bool end_is_news = has_ended(*this, port) && !d_run->knows_end[port];
+        if (d_run->has_begun && d_run->cells_left == 0 && !d_run->may_hold_a_dwell &&
+            !end_is_news) {
+            required[port] = 1;
+        }
+    }
+
+    int general_work(int noutput_items, gr_vector_int& ninput_items,
+                     gr_vector_const_void_star& inputs, gr_vector_void_star& outputs) override
+    {
+        run_state& run = *d_run;
+        if (run.cells_left == 0) {
+            if (!run.has_begun) {
+                begin();
+            }
+            if (d_reset_wanted.exchange(false)) {
+                run.assembler.break_echo();
+            }
+            take_sent(std::span(static_cast<const sample*>(inputs[sent]), ninput_items[sent]));
+            take_echo(std::span(static_cast<const sample*>(inputs[echo]), ninput_items[echo]));
+            form_map();
+            if (run.cells_left == 0 && run.assembler.is_exhausted()) {
+                return WORK_DONE;
+            }
+        }
+        const size_t count = std::min<size_t>(noutput_items, run.cells_left);
+        std::copy_n(std::span(d_map).last(run.cells_left).begin(), count,
+                    static_cast<float*>(outputs[0]));
+        run.cells_left -= count;
+        return static_cast<int>(count);
+    }
+
+private:
+    static constexpr int sent = 0;
+    static constexpr int echo = 1;
+
+    struct run_state {
+        explicit run_state(const radar_plan& plan) : assembler(plan) {}
+
+        dwell_assembler assembler;
+        bool has_begun = false;
+        bool is_timed = false;              // both streams carry the device's time
+        std::optional<device_stamp> origin; // the device's time at `origin_time`
+        int64_t origin_time = 0;
+        uint64_t burst_offset = 0;
+        std::array<bool, 2> knows_end{};
+        bool may_hold_a_dwell = false;
+        size_t cells_left = 0;
+    };
+
+    std::optional<device_stamp> stamp_here(int port, const pmt::pmt_t& key)
+    {
+        get_tags_in_window(d_tags, port, 0, 1, key);
+        return d_tags.empty() ? std::nullopt : device_stamp::of(d_tags.back().value);
+    }
+
+    /// How many of `count` items come before the next tag with `key`, from item `first` on.
+    size_t before_tag(int port, const pmt::pmt_t& key, size_t first, size_t count)
+    {
+        get_tags_in_window(d_tags, port, std::min(first, count), count, key);
+        for (const tag_t& tag : d_tags) {
+            count = std::min<size_t>(count, tag.offset - nitems_read(port));
+        }
+        return count;
+    }
+
+    int64_t time_of(const device_stamp& stamp) const
+    {
+        const auto seconds = static_cast<int64_t>(stamp.seconds - d_run->origin->seconds);
+        const double elapsed_s =
+            static_cast<double>(seconds) + stamp.fraction - d_run->origin->fraction;
+        return d_run->origin_time +
+               std::llround(std::clamp(elapsed_s * d_plan.settings.rate_hz, -1e18, 1e18));
+    }
+
+    void begin()
+    {
+        d_run->has_begun = true;
+        d_run->origin = stamp_here(echo, d_rx_time);
+        d_burst_key = stamp_here(sent, d_rx_time) ? d_rx_time : d_tx_time; // as a replay has it
+        d_run->is_timed = d_run->origin && stamp_here(sent, d_burst_key);
+    }
+
+    void take_sent(std::span<const sample> samples)
+    {
+        dwell_assembler& assembler = d_run->assembler;
+        if (assembler.between_bursts() && !samples.empty()) {
+            const auto stamp = d_run->is_timed ? stamp_here(sent, d_burst_key) : std::nullopt;
+            assembler.start_burst(stamp ? time_of(*stamp) : assembler.sent_time());
+            d_run->burst_offset = nitems_read(sent);
+        }
+        const size_t own_tag = nitems_read(sent) == d_run->burst_offset ? 1 : 0;
+        const size_t in_burst = before_tag(sent, d_burst_key, own_tag, samples.size());
+        const size_t taken = assembler.push_sent(samples.first(in_burst));
+        d_run->knows_end[sent] = ends_after(*this, sent, static_cast<int>(taken));
+        if (d_run->knows_end[sent] || (taken == in_burst && in_burst < samples.size())) {
+            assembler.end_burst();
+        }
+        consume(sent, static_cast<int>(taken));
+    }
+
+    void take_echo(std::span<const sample> samples)
+    {
+        dwell_assembler& assembler = d_run->assembler;
+        if (!samples.empty() && assembler.wants_echo()) {
+            follow_echo_tags();
+        }
+        const size_t untagged =
+            before_tag(echo, d_rx_freq, 1, before_tag(echo, d_rx_time, 1, samples.size()));
+        const size_t taken = assembler.push_echo(samples.first(untagged));
+        d_run->knows_end[echo] = ends_after(*this, echo, static_cast<int>(taken));
+        if (d_run->knows_end[echo]) {
+            assembler.end_echo();
+        }
+        consume(echo, static_cast<int>(taken));
+    }
+
+    void follow_echo_tags()
+    {
+        if (const auto stamp = stamp_here(echo, d_rx_time)) {
+            if (!d_run->origin) {
+                d_run->origin = stamp;
+                d_run->origin_time = d_run->assembler.echo_time();
+            }
+            d_run->assembler.resume_echo(time_of(*stamp));
+        }
+        get_tags_in_window(d_tags, echo, 0, 1, d_rx_freq);
+        for (const tag_t& tag : d_tags) {
+            const double freq_hz = pmt::is_real(tag.value) ? pmt::to_double(tag.value) : 0;
+            if (freq_hz > 0 && freq_hz != d_freq_hz) {
+                d_freq_hz = freq_hz;
+                d_run->assembler.break_echo();
+            }
+        }
+    }
+
+    void form_map()
+    {
+        run_state& run = *d_run;
+        const auto dwell = run.assembler.next();
+        d_dropped = d_dropped_before + run.assembler.dropped_dwells();
+        run.may_hold_a_dwell = dwell.has_value();
+        if (!dwell) {
+            return;
+        }
+        dwell_info info = d_former.form(dwell->sent, dwell->echo, dwell->pulses, d_map);
+        info.freq_hz = d_freq_hz;
+        info.time_s = static_cast<double>(dwell->time) / d_plan.settings.rate_hz;
+        if (run.is_timed) {
+            info.time_s += static_cast<double>(run.origin->seconds) + run.origin->fraction;
+        }
+        add_item_tag(0, nitems_written(0), dwell_key(), dwell_to_pmt(info));
+        run.assembler.advance();
+        run.cells_left = d_map.size();
+        ++d_dwells;
+    }
+
+    void note_fault(const pmt::pmt_t& message)
+    {
+        const bool from_uhd = pmt::is_pair(message) &&
+                              pmt::eq(pmt::car(message), pmt::mp("uhd_async_msg")) &&
+                              pmt::is_dict(pmt::cdr(message));
+        const pmt::pmt_t details = from_uhd ? pmt::cdr(message) : pmt::make_dict();
+        if (pmt::equal(entry(details, "event_code"), pmt::list1(pmt::mp("burst_ack")))) {
+            return;
+        }
+        const auto stamp = device_stamp::of(entry(details, "time_spec"));
+        if (stamp && d_run && d_run->is_timed) {
+            d_run->assembler.report_fault(time_of(*stamp));
+        } else {
+            reset();
+        }
+    }
+
+    const pmt::pmt_t d_tx_time = pmt::mp("tx_time");
+    const pmt::pmt_t d_rx_time = pmt::mp("rx_time");
+    const pmt::pmt_t d_rx_freq = pmt::mp("rx_freq");
+    pmt::pmt_t d_burst_key;
+    radar_plan d_plan;
+    map_former d_former;
+    std::vector<float> d_map;
+    double d_freq_hz;
+    std::optional<run_state> d_run;
+    std::vector<tag_t> d_tags;
+    std::atomic<bool> d_reset_wanted = false;
+    std::atomic<uint64_t> d_dwells = 0;
+    std::atomic<uint64_t> d_dropped = 0;
+    uint64_t d_dropped_before = 0;
+};
+} // namespace
+
+range_doppler::sptr range_doppler::make(const radar_settings& settings)
+{
+    return gnuradio::make_block_sptr<range_doppler_impl>(radar_plan(settings));
+}
+
+} // namespace gr::isac

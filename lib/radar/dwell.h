@@ -1,0 +1,33 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+#pragma once
+
+#include <cstddef>
+#include <vector>
+
+namespace gr::isac
+{
+
+/// A copy of every target that the sent signal itself makes, as repeated pulses do.
+struct replica {
+    float rows;
+    float columns;
+    float amplitude; ///< over the target's
+};
+
+/// What goes with a range-Doppler map.
+struct dwell_info {
+    double time_s = 0; ///< of its first pulse
+    double freq_hz = 0;
+    size_t pulses = 0;
+    float least_power = 0; ///< below this, the map shows rounding errors
+    std::vector<replica> replicas;
+};
+
+struct detection {
+    double range_m;      ///< in the middle of the dwell
+    double velocity_mps; ///< positive when receding
+    double snr_db;       ///< of the peak, over the noise that the CFAR estimated
+    double level_db;     ///< of the echo, over the sent samples
+};
+
+} // namespace gr::isac

@@ -1,0 +1,145 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+#include "radar/reflector.h"
+
+#include "channel/oscillator.h"
+#include "channel/vector_math.h"
+#include "radar/radar_plan.h"
+#include "require.h"
+
+namespace gr::isac
+{
+
+namespace
+{
+constexpr size_t segment_samples = 4096; // within one, taps move in a straight line
+constexpr size_t path_taps = size_t{2} * reflector::lookahead + 1;
+constexpr double nearest_m = 1;
+
+double interpolator(double offset)
+{
+    static const window flat("none");
+    static const window taper("blackman");
+    const double position = offset / path_taps;
+    return std::abs(position) < 0.5 ? flat.transform(offset) * taper.at(position) : 0;
+}
+
+std::complex<double> turned(double turns)
+{
+    return std::polar(1.0, 2 * std::numbers::pi * (turns - std::floor(turns)));
+}
+} // namespace
+
+reflector::reflector(const echo_scene& scene) : d_scene(scene)
+{
+    in_range("rate_hz", scene.rate_hz, 1e3, 1e11);
+    in_range("freq_hz", scene.freq_hz, 1e3, 1e13);
+    in_range("repeat_s", scene.repeat_s, 0., 1e9);
+    in_range<double>("delay_samples", scene.delay_samples, 0, max_delay_samples);
+    in_range<size_t>("the number of paths", scene.paths.size(), 0, 10000);
+    const double sample_m = light_speed_mps / (2 * scene.rate_hz);
+    const double aliased_mps = light_speed_mps * scene.rate_hz / (8 * scene.freq_hz);
+    const double fastest_mps = std::min(aliased_mps, 1e4);
+
+    std::vector<std::complex<double>> still(max_delay_samples + path_taps);
+    ptrdiff_t shortest = max_delay_samples;
+    ptrdiff_t longest = -1;
+    for (const echo_path& path : scene.paths) {
+        in_range("range_m", path.range_m, 0., (max_delay_samples - scene.delay_samples) * sample_m);
+        in_range("velocity_mps", path.velocity_mps, -fastest_mps, fastest_mps);
+        in_range("drift_hz", path.drift_hz, -scene.rate_hz / 8, scene.rate_hz / 8);
+        in_range("an echo's amplitude", std::abs(path.amplitude), 0., 1e9);
+        if (path.velocity_mps != 0 || path.drift_hz != 0) {
+            d_moving.push_back(path);
+            continue;
+        }
+        const state now = state_at(path, 0);
+        const ptrdiff_t nearest = std::lround(now.delay_samples);
+        for (ptrdiff_t delay = nearest - lookahead; delay <= nearest + lookahead; ++delay) {
+            still[delay + lookahead] +=
+                path.amplitude * turned(now.turns) *
+                interpolator(static_cast<double>(delay) - now.delay_samples);
+        }
+        shortest = std::min(shortest, nearest);
+        longest = std::max(longest, nearest);
+    }
+    d_still_last_delay = longest + lookahead;
+    for (auto delay = d_still_last_delay; longest >= 0 && delay >= shortest - lookahead; --delay) {
+        d_still_taps.emplace_back(still[delay + lookahead]);
+    }
+}
+
+reflector::state reflector::state_at(const echo_path& path, double time_s) const
+{
+    const double range_m = std::abs(path.range_m + path.velocity_mps * time_s);
+    const double flight_s = 2 * range_m / light_speed_mps;
+    const double closer = std::max(path.range_m, nearest_m) / std::max(range_m, nearest_m);
+    return {d_scene.delay_samples + flight_s * d_scene.rate_hz, closer * closer,
+            path.drift_hz * time_s - flight_s * d_scene.freq_hz};
+}
+
+void reflector::add_filtered(stream_view sent, ptrdiff_t last_delay, std::span<const sample> taps,
+                             std::span<const sample> slopes, size_t place, std::span<sample> echo)
+{
+    d_window.resize(echo.size() + taps.size() + filter_padding);
+    d_filtered.resize(echo.size());
+    sent.from(-last_delay).copy(d_window);
+    gliding_filter(d_window, taps, slopes, place, d_filtered);
+    if (!slopes.empty()) {
+        multiply(d_filtered, d_phasors);
+    }
+    std::ranges::transform(echo, d_filtered, echo.begin(), std::plus{});
+}
+
+void reflector::add_moving(const echo_path& path, stream_view sent, uint64_t first,
+                           std::span<sample> echo)
+{
+    const size_t place = first % segment_samples;
+    const double elapsed_s = static_cast<double>(first - place) / d_scene.rate_hz;
+    const bool repeats = d_scene.repeat_s > 0 && path.velocity_mps != 0;
+    const double time_s = repeats ? std::fmod(elapsed_s, d_scene.repeat_s) : elapsed_s;
+    const state start = state_at(path, time_s);
+    const state end = state_at(path, time_s + segment_samples / d_scene.rate_hz);
+    if (start.delay_samples > max_delay_samples) {
+        return;
+    }
+    const ptrdiff_t last_delay = std::lround(start.delay_samples) + lookahead;
+    const auto gain = path.amplitude * turned(start.turns);
+    std::array<sample, path_taps> taps;
+    std::array<sample, path_taps> slopes;
+    for (size_t tap = 0; tap < path_taps; ++tap) {
+        const auto delay = static_cast<double>(last_delay - static_cast<ptrdiff_t>(tap));
+        const double from = start.amplitude_scale * interpolator(delay - start.delay_samples);
+        const double to = end.amplitude_scale * interpolator(delay - end.delay_samples);
+        taps[tap] = gain * from;
+        slopes[tap] = gain * ((to - from) / segment_samples);
+    }
+
+    oscillator doppler;
+    doppler.tune((end.turns - start.turns) / segment_samples, 0);
+    d_radians.resize(echo.size());
+    d_phasors.resize(echo.size());
+    for (size_t index = 0; index < echo.size(); ++index) {
+        d_radians[index] = doppler.radians(place + index);
+    }
+    unit_phasors(d_radians, d_phasors);
+    add_filtered(sent, last_delay, taps, slopes, place, echo);
+}
+
+void reflector::reflect(stream_view sent, uint64_t first, std::span<sample> echo)
+{
+    std::ranges::fill(echo, sample{});
+    for (size_t done = 0; done < echo.size();) {
+        const size_t left = segment_samples - (first + done) % segment_samples;
+        const auto part = echo.subspan(done, std::min(left, echo.size() - done));
+        const stream_view from_here = sent.from(static_cast<ptrdiff_t>(done));
+        if (!d_still_taps.empty()) {
+            add_filtered(from_here, d_still_last_delay, d_still_taps, {}, 0, part);
+        }
+        for (const echo_path& path : d_moving) {
+            add_moving(path, from_here, first + done, part);
+        }
+        done += part.size();
+    }
+}
+
+} // namespace gr::isac

@@ -1,0 +1,153 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+#include "radar/target_finder.h"
+
+#include "require.h"
+
+namespace gr::isac
+{
+
+namespace
+{
+constexpr size_t most_blamed_targets = 32;
+constexpr double response_margin = 1.5;
+
+struct candidate {
+    peak place;
+    double noise;
+};
+
+double decibels(double ratio)
+{
+    return 10 * std::log10(ratio);
+}
+} // namespace
+
+target_finder::target_finder(const radar_plan& plan, const cfar_settings& settings)
+    : d_plan(plan), d_settings(settings), d_cfar_pulses(plan.pulses),
+      d_cfar(plan, settings, plan.pulses)
+{
+    require(d_cfar.can_train(), "a map of ", plan.rows, " by ", plan.columns,
+            " cells is too small for a CFAR: raise dwell_pulses or max_range_m");
+}
+
+cfar& target_finder::loaded(std::span<const float> map, size_t pulses)
+{
+    require(map.size() == d_plan.rows * d_plan.columns && pulses >= 1 && pulses <= d_plan.pulses,
+            "the map was made with other settings than the detector's");
+    if (pulses != d_cfar_pulses) {
+        d_cfar = cfar(d_plan, d_settings, pulses);
+        d_cfar_pulses = pulses;
+    }
+    d_cfar.load(map);
+    return d_cfar;
+}
+
+double target_finder::estimate_noise(std::span<const float> map, size_t pulses,
+                                     std::span<float> noise)
+{
+    const cfar& detector = loaded(map, pulses);
+    require(detector.can_train(), "a dwell of ", pulses, " pulses is too short for a CFAR");
+    for (size_t cell = 0; cell < noise.size(); ++cell) {
+        noise[cell] = static_cast<float>(detector.noise(cell));
+    }
+    return detector.threshold_factor();
+}
+
+/// Within this many rows of velocity 0, a peak is what the clutter's fit left over.
+double target_finder::notch_rows(size_t pulses) const
+{
+    return d_plan.clutter == clutter_mode::cancel
+               ? (0.6 + 0.5 * static_cast<double>(d_plan.drift_order)) *
+                     d_plan.doppler_resolution(pulses)
+               : 0;
+}
+
+/// An upper bound on the amplitude that a target causes at another place, over its own.
+double target_finder::response(const peak& target, const peak& at, const dwell_info& info) const
+{
+    const pulse_format& format = d_plan.settings.format;
+    const auto rows = static_cast<double>(d_plan.rows);
+    const auto carriers = static_cast<double>(format.carriers());
+    const double row_cells = 1 / d_plan.doppler_resolution(info.pulses);
+    const double column_cells = 1 / d_plan.range_resolution();
+    const auto wrapped = [&](double offset) { return std::remainder(offset, rows) * row_cells; };
+    const double down = wrapped(at.row - target.row);
+    const double across = (at.column - target.column) * column_cells;
+    const window& doppler = d_plan.doppler_window;
+
+    // A pulse's hard edges add sidelobes that no window over the band removes.
+    double along_range = d_plan.range_window.envelope(across) + 0.25 / carriers;
+    if (!format.zero_guard() || d_plan.settings.filter == "reciprocal") {
+        along_range += static_cast<double>(format.guard()) / carriers *
+                       d_plan.range_window.envelope(std::abs(across + carriers) / 2);
+    }
+    double along_doppler = doppler.envelope(down);
+    if (d_plan.clutter != clutter_mode::ignore) {
+        // The part of a slow target that the fit took for clutter shows near velocity 0.
+        static const window fit_weights("hann");
+        const auto from_notch = [&](double row) {
+            const double cells = std::abs(wrapped(row - std::floor(rows / 2)));
+            return std::max(0., cells - static_cast<double>(d_plan.drift_order));
+        };
+        along_doppler +=
+            fit_weights.envelope(from_notch(target.row)) * doppler.envelope(from_notch(at.row));
+    }
+    double highest_replica = 0;
+    for (const replica& copy : info.replicas) {
+        const double beside = across - copy.columns * column_cells;
+        if (std::abs(beside) < 3) {
+            highest_replica =
+                std::max(highest_replica,
+                         copy.amplitude * d_plan.range_window.envelope(beside / 2) *
+                             doppler.envelope(wrapped(at.row - target.row - copy.rows) / 2));
+        }
+    }
+    return response_margin * std::max(along_range * along_doppler, highest_replica);
+}
+
+std::vector<detection> target_finder::find(std::span<const float> map, const dwell_info& info)
+{
+    const cfar& detector = loaded(map, info.pulses);
+    if (!detector.can_train()) {
+        return {};
+    }
+    const power_map powers{map, d_plan.rows, d_plan.columns};
+    std::vector<candidate> candidates;
+    for (const size_t cell : detector.crossings()) {
+        if (map[cell] > info.least_power && std::isfinite(map[cell]) && powers.is_peak(cell)) {
+            candidates.push_back(
+                {powers.refine(cell), std::max(detector.noise(cell), 1e-15 * map[cell])});
+        }
+    }
+    std::ranges::sort(candidates, std::greater{}, [](const auto& one) { return one.place.power; });
+
+    const size_t middle_row = d_plan.rows / 2;
+    const double row_mps = d_plan.row_mps(info.freq_hz);
+    std::vector<peak> targets;
+    std::vector<detection> found;
+    for (const auto& [place, noise] : candidates) {
+        double explained = 0;
+        for (const peak& target : targets) {
+            explained += std::sqrt(target.power) * response(target, place, info);
+        }
+        // Its crossing stands as it is where stronger targets add next to nothing.
+        const double threshold = std::sqrt(noise * detector.threshold_factor());
+        if (explained > 0.05 * threshold && std::sqrt(place.power) < explained + threshold) {
+            continue;
+        }
+        if (targets.size() < most_blamed_targets) {
+            targets.push_back(place);
+        }
+        const double rows = place.row - static_cast<double>(middle_row);
+        const double range_m = d_plan.range_m(place.column);
+        if (std::abs(rows) <= static_cast<double>(d_plan.shown_rows()) + 0.5 &&
+            std::abs(rows) >= notch_rows(info.pulses) && range_m >= d_plan.min_range_m &&
+            range_m <= d_plan.max_range_m + d_plan.cell_m() / 2) {
+            found.push_back(
+                {range_m, rows * row_mps, decibels(place.power / noise), decibels(place.power)});
+        }
+    }
+    return found;
+}
+
+} // namespace gr::isac

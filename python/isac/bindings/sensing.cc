@@ -1,0 +1,170 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+#include "bindings.h"
+
+#include "radar/map_former.h"
+#include "radar/reflector.h"
+#include "radar/target_finder.h"
+
+#include <gnuradio/isac/cfar_detector.h>
+#include <gnuradio/isac/latest_message.h>
+#include <gnuradio/isac/matched_filter.h>
+#include <gnuradio/isac/range_doppler.h>
+#include <gnuradio/isac/reflections.h>
+
+using namespace gr::isac;
+using namespace py::literals;
+
+namespace
+{
+using without_gil = py::call_guard<py::gil_scoped_release>;
+using samples = array<sample>;
+
+template <typename Block>
+using block_class = py::class_<Block, gr::block, gr::basic_block, std::shared_ptr<Block>>;
+
+void bind_profiles(py::module_& module)
+{
+    py::class_<range_filter>(module, "RangeFilter")
+        .def(py::init<std::string, std::string, int, double>());
+    py::class_<pulse_compressor>(module, "PulseCompressor")
+        .def(py::init<const pulse_format&, int, int, const range_filter&>())
+        .def(
+            "compress",
+            [](pulse_compressor& self, const samples& sent, const samples& echo,
+               samples& profiles) { self.compress(read(sent), read(echo), 0, write(profiles)); },
+            without_gil());
+    block_class<matched_filter>(module, "matched_filter",
+                                "Sent pulses and their echo in, complex range profiles out.")
+        .def(py::init([](const pulse_format& format, int first_cell, int cells, std::string filter,
+                         std::string window, int oversampling, double delay_samples) {
+                 return matched_filter::make(
+                     format, first_cell, cells,
+                     {std::move(filter), std::move(window), oversampling, delay_samples});
+             }),
+             "format"_a = pulse_format(), "first_cell"_a = 0, "cells"_a = 64,
+             "filter"_a = "matched", "window"_a = "none", "oversampling"_a = 1,
+             "delay_samples"_a = 0.)
+        .def("gain_db", &matched_filter::gain_db);
+}
+
+void bind_plan(py::module_& module)
+{
+    using std::optional;
+    using std::string;
+    py::class_<radar_settings>(module, "RadarSettings")
+        .def(py::init<double, double, pulse_format, double, optional<int>, optional<double>,
+                      optional<double>, double, string, string, string, optional<int>, int, string,
+                      optional<int>>());
+    py::class_<cfar_settings>(module, "CfarSettings").def(py::init<string, double, int>());
+    py::class_<radar_plan>(module, "RadarPlan")
+        .def(py::init<const radar_settings&>())
+        .def_readonly("settings", &radar_plan::settings)
+        .def_readonly("pulses", &radar_plan::pulses)
+        .def_readonly("presum", &radar_plan::presum)
+        .def_readonly("rows", &radar_plan::rows)
+        .def_readonly("columns", &radar_plan::columns)
+        .def_readonly("max_range_m", &radar_plan::max_range_m)
+        .def_readonly("whole_delay", &radar_plan::whole_delay)
+        .def_readonly_static("least_pulses_to_cancel", &radar_plan::least_pulses_to_cancel)
+        .def("window_loss_db",
+             [](const radar_plan& plan) {
+                 return plan.range_window.loss_db() +
+                        (plan.pulses > 1 ? plan.doppler_window.loss_db() : 0);
+             })
+        .def("shown",
+             [](const radar_plan& plan) {
+                 const auto part = plan.shown();
+                 return std::tuple(part.first_row, part.rows, part.first_column, part.columns);
+             })
+        .def("shown_ranges_m", &radar_plan::shown_ranges_m)
+        .def("shown_velocities_mps", &radar_plan::shown_velocities_mps)
+        .def("context_samples", &radar_plan::context_samples)
+        .def("makes_a_dwell", &radar_plan::makes_a_dwell);
+}
+
+void bind_dwells(py::module_& module)
+{
+    py::class_<dwell_info>(module, "DwellInfo").def_readonly("pulses", &dwell_info::pulses);
+    py::class_<map_former>(module, "MapFormer")
+        .def(py::init<const radar_plan&>())
+        .def(
+            "form",
+            [](map_former& self, const samples& sent, const samples& echo, ptrdiff_t start,
+               size_t pulses, array<float>& map) {
+                return self.form({read(sent), start}, {read(echo), start}, pulses, write(map));
+            },
+            without_gil());
+    py::class_<clutter_canceller>(module, "ClutterCanceller")
+        .def(py::init<const radar_plan&>())
+        .def(
+            "cancel",
+            [](clutter_canceller& self, const samples& sent, const samples& echo, ptrdiff_t start,
+               ptrdiff_t delay, size_t pulses, ptrdiff_t first, samples& residue) {
+                self.fit({read(sent), start}, {read(echo), start + delay}, pulses);
+                self.subtract({read(sent), start}, first - start - delay, write(residue));
+            },
+            without_gil());
+    py::class_<target_finder>(module, "TargetFinder")
+        .def(py::init<const radar_plan&, const cfar_settings&>())
+        .def(
+            "find",
+            [](target_finder& self, const array<float>& map, const dwell_info& info) {
+                std::vector<std::tuple<double, double, double, double>> rows;
+                for (const detection& one : self.find(read(map), info)) {
+                    rows.emplace_back(one.range_m, one.velocity_mps, one.snr_db, one.level_db);
+                }
+                return rows;
+            },
+            without_gil())
+        .def(
+            "estimate_noise",
+            [](target_finder& self, const array<float>& map, size_t pulses, array<float>& noise) {
+                return self.estimate_noise(read(map), pulses, write(noise));
+            },
+            without_gil());
+    block_class<range_doppler>(module, "range_doppler")
+        .def(py::init(&range_doppler::make))
+        .def("dwells", &range_doppler::dwells)
+        .def("dropped_dwells", &range_doppler::dropped_dwells)
+        .def("reset", &range_doppler::reset);
+    block_class<cfar_detector>(module, "cfar_detector")
+        .def(py::init(&cfar_detector::make))
+        .def("take", &cfar_detector::take, without_gil())
+        .def("queue_dwells", &cfar_detector::queue_dwells)
+        .def("set_pfa", &cfar_detector::set_pfa, "pfa"_a);
+    // Through Python's lists, a map would take longer to fetch than to form.
+    module.def("pdu_floats", [](const pmt::pmt_t& pdu) {
+        size_t count = 0;
+        const float* values = pmt::f32vector_elements(pmt::cdr(pdu), count);
+        return array<float>(static_cast<py::ssize_t>(count), values);
+    });
+    block_class<latest_message>(module, "latest_message")
+        .def(py::init(&latest_message::make))
+        .def("take", &latest_message::take);
+}
+
+void bind_scene(py::module_& module)
+{
+    py::class_<echo_path>(module, "EchoPath")
+        .def(py::init<double, double, std::complex<double>, double>());
+    py::class_<echo_scene>(module, "EchoScene")
+        .def(py::init<std::vector<echo_path>, double, double, double, double>());
+    py::class_<reflector>(module, "Reflector")
+        .def(py::init<const echo_scene&>())
+        .def(
+            "reflect",
+            [](reflector& self, const samples& sent, samples& echo) {
+                self.reflect({read(sent)}, 0, write(echo));
+            },
+            without_gil());
+    block_class<reflections>(module, "reflections").def(py::init(&reflections::make));
+}
+} // namespace
+
+void bind_sensing(py::module_& module)
+{
+    bind_profiles(module);
+    bind_plan(module);
+    bind_dwells(module);
+    bind_scene(module);
+}

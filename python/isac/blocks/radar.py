@@ -1,0 +1,106 @@
+"""The radar and its scene simulator as blocks."""
+
+import threading
+import time
+from collections.abc import Iterator
+from typing import Any
+
+import pmt
+from gnuradio import blocks, gr
+
+from .. import _native
+from ..impairments import air_channel
+from ..sensing.dwell import Dwell
+from ..sensing.scene import Scene
+from ..sensing.settings import RadarSettings, settings_from
+
+SAMPLE = gr.sizeof_gr_complex
+BUFFER_S = 0.1
+BUFFER_LIMITS_SAMPLES = (1 << 16, 1 << 22)
+POLL_S = 0.002
+
+
+class range_doppler(_native.range_doppler):  # type: ignore[misc]
+    """Sent samples and their echo in, a stream of maps for `cfar_detector` out."""
+
+    def __init__(self, settings: RadarSettings | None = None, **changes: Any) -> None:
+        super().__init__(settings_from(settings, changes).plan.settings)
+
+
+class cfar_detector(_native.cfar_detector):  # type: ignore[misc]
+    """The maps of a `range_doppler` in; messages on the ports `detections` and `maps` out."""
+
+    def __init__(
+        self, settings: RadarSettings | None = None, queue_dwells: int = 0, **changes: Any
+    ) -> None:
+        chosen = settings_from(settings, changes)
+        super().__init__(chosen.plan.settings, chosen.native_cfar, queue_dwells)
+
+
+class radar(gr.hier_block2):  # type: ignore[misc]
+    """Sent samples (input 0) and their echo (input 1) in; `detections` and `maps` out.
+
+    The port `faults` takes a USRP sink's `async_msgs`. With `queue_dwells`, that many results wait
+    for `results()`, and a full queue holds the stream back.
+    """
+
+    def __init__(
+        self, settings: RadarSettings | None = None, queue_dwells: int = 0, **changes: Any
+    ) -> None:
+        super().__init__("radar", gr.io_signature(2, 2, SAMPLE), gr.io_signature(0, 0, 0))
+        self.settings = settings_from(settings, changes)
+        self._maps = range_doppler(self.settings)
+        self._detector = cfar_detector(self.settings, queue_dwells)
+        self.dwells = self._maps.dwells
+        self.dropped_dwells = self._maps.dropped_dwells
+        self.reset = self._maps.reset
+        self.set_pfa = self._detector.set_pfa
+
+        # A radio does not wait while a map is being formed.
+        fewest, most = BUFFER_LIMITS_SAMPLES
+        buffered = int(min(BUFFER_S, self.settings.dwell_s) * self.settings.rate_hz)
+        for port in range(2):
+            buffer = blocks.copy(SAMPLE)
+            buffer.set_min_output_buffer(min(max(buffered, fewest), most))
+            self.connect((self, port), buffer, (self._maps, port))
+        self.connect(self._maps, self._detector)
+        self.message_port_register_hier_in("faults")
+        self.msg_connect(self, "faults", self._maps, "faults")
+        for name in ("detections", "maps"):
+            self.message_port_register_hier_out(name)
+            self.msg_connect(self._detector, name, self, name)
+
+    def results(self, graph: gr.top_block) -> Iterator[Dwell]:
+        """Runs `graph`, of which this block is a part, and yields every dwell until it ends.
+
+        Needs `queue_dwells`. Leaving the loop early stops the graph.
+        """
+        if not self._detector.queue_dwells():
+            raise ValueError("results() needs a radar that was made with queue_dwells")
+        graph.handle_sigint = False
+        graph.start()
+        waiter = threading.Thread(target=graph.wait)
+        waiter.start()
+        try:
+            while True:
+                running = waiter.is_alive()
+                if not pmt.is_null(message := self._detector.take()):
+                    yield Dwell.from_message(message)
+                elif running:
+                    time.sleep(POLL_S)
+                else:
+                    return
+        finally:
+            graph.stop()
+            waiter.join()
+
+
+class scene_simulator(gr.hier_block2):  # type: ignore[misc]
+    """Sent samples in, what a receiver beside the transmitter records out: `simulate_echo`."""
+
+    def __init__(self, scene: Scene | None = None) -> None:
+        super().__init__("scene_simulator", *[gr.io_signature(1, 1, SAMPLE)] * 2)
+        self.scene = scene or Scene()
+        self._reflections = _native.reflections(self.scene.native())
+        self._receiver = air_channel(self.scene.receiver(), self.scene.seed)
+        self.connect(self, self._reflections, self._receiver, self)

@@ -1,0 +1,1 @@
+"""The radar on NumPy arrays, its scene simulator and its calibration. See docs/radar.md."""
