@@ -53,7 +53,8 @@ class cfar_detector_impl final : public cfar_detector, public frame_block
 public:
     cfar_detector_impl(const radar_plan& plan, const cfar_settings& cfar, size_t queue_dwells)
         : gr::block("cfar_detector", streams<float>(), streams<float>(0, 0)),
-          frame_block(plan.rows * plan.columns, 1), d_cfar(cfar), d_queue_dwells(queue_dwells), d_finder(plan, cfar)
+          frame_block(plan.rows * plan.columns, 1), d_cfar(cfar), d_queue_dwells(queue_dwells),
+          d_finder(plan, cfar)
     {
         message_port_register_out(d_detections_port);
         message_port_register_out(d_maps_port);
@@ -134,9 +135,11 @@ private:
 };
 } // namespace
 
-cfar_detector::sptr cfar_detector::make(const radar_settings& settings, const cfar_settings& cfar, int queue_dwells)
+cfar_detector::sptr cfar_detector::make(const radar_settings& settings, const cfar_settings& cfar,
+                                        int queue_dwells)
 {
-    return gnuradio::make_block_sptr<cfar_detector_impl>(radar_plan(settings), cfar, in_range("queue_dwells", queue_dwells, 0, 1024));
+    return gnuradio::make_block_sptr<cfar_detector_impl>(
+        radar_plan(settings), cfar, in_range("queue_dwells", queue_dwells, 0, 1024));
 }
 
 } // namespace gr::isac

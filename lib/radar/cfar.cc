@@ -38,7 +38,7 @@ cfar::cfar(const radar_plan& plan, const cfar_settings& settings, size_t pulses)
 {
     require(d_ordered || settings.kind == "ca", "cfar must be os or ca, not '", settings.kind, "'");
     const double wanted =
-        wanted_crossing_probability(plan, in_range("pfa", settings.pfa, 1e-30, 0.01));
+        wanted_crossing_probability(plan, in_range("pfa", settings.pfa, 1e-30, 0.1));
     place_training_cells(plan, in_range("training_cells", settings.training_cells, 4, 1024),
                          pulses);
 

@@ -5,6 +5,7 @@
 #include "radar/stream_view.h"
 
 #include <array>
+#include <cstdint>
 #include <vector>
 
 namespace gr::isac

@@ -4,6 +4,8 @@
 #include "samples.h"
 
 #include <algorithm>
+#include <cstddef>
+#include <cstdint>
 #include <span>
 
 namespace gr::isac

@@ -7,6 +7,7 @@
 #include <gnuradio/isac/pulse_format.h>
 
 #include <array>
+#include <cstdint>
 #include <string>
 #include <vector>
 

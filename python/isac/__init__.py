@@ -25,6 +25,7 @@ _NAMES_BY_MODULE: dict[str, tuple[str, ...]] = {
     "blocks.radar": ("cfar_detector", "radar", "range_doppler", "scene_simulator"),
     "correlation": ("acf", "pslr_db", "range_profiles"),
     "display.link_status": ("link_status",),
+    "display.live_map": ("range_doppler_display",),
     "evaluation": ("evaluate", "headline_figures"),
     "impairments": ("AirChannel", "Impairments", "air_channel", "impair"),
     "link": ("MAX_PACKET_BYTES", "FrameReceiver", "ReceivedFrame", "air_format", "build_frame"),

@@ -12,12 +12,14 @@ from importlib import import_module
 
 COMMANDS: dict[str, str] = {
     "bench": "measure speed on this machine, beside GNU Radio's own blocks",
+    "calibrate": "measure the delay from a device's transmitter to its receiver, for the radar",
     "companion": "open the Companion with this installation's blocks and Python",
     "evaluate": "measure error rates, price, sidelobes and information; write tables and plots",
     "loopback": "run the link and the radar in simulation; print BER, PSLR and throughput",
     "models": "list the installed models and their figures",
     "paper": "regenerate the figures and tables of the paper, beside its own numbers",
     "receive": "get a file back from a recording",
+    "radar": "find the ranges and velocities of targets in recordings or a simulated scene",
     "train": "train a mapper and a demapper, and write their model folder",
     "transmit": "send a file as packets into a recording",
 }

@@ -59,6 +59,7 @@ class Metadata:
     channels: int = 1
     dataset: str | None = None
     trailing_bytes: int = 0
+    hardware: str | None = None
 
 
 @cache
@@ -153,6 +154,7 @@ def parse(text: bytes) -> Metadata:
         _value(info, "core:num_channels", 1),
         _value(info, "core:dataset"),
         _value(info, "core:trailing_bytes", 0),
+        _value(info, "core:hw"),
     )
 
 

@@ -72,6 +72,7 @@ class Recording:
         self.datatype = metadata.datatype.name
         self.pulse_format = metadata.pulse_format
         self.fields = metadata.fields
+        self.hardware = metadata.hardware
         self.frequency_hz = next(
             (c.frequency_hz for c in self.captures if c.frequency_hz is not None), None
         )

@@ -1,0 +1,35 @@
+id: isac_radar
+label: Radar
+category: '[ISAC]/Sensing'
+flags: [python]
+
+parameters:
+- id: settings
+  label: Settings
+  dtype: raw
+  default: isac.RadarSettings()
+
+inputs:
+- {domain: stream, dtype: complex, label: sent}
+- {domain: stream, dtype: complex, label: echo}
+- {domain: message, id: faults, optional: true}
+
+outputs:
+- {domain: message, id: detections, optional: true}
+- {domain: message, id: maps, optional: true}
+
+asserts:
+- ${ isinstance(settings, isac.RadarSettings) }
+
+templates:
+  imports: from gnuradio import isac
+  make: isac.radar(${settings})
+
+documentation: |-
+  Finds targets in the echo of the sent pulses: a Range-Doppler Map and a CFAR Detector, behind buffers that keep a radio from waiting. Settings is the ID of a Radar Settings variable.
+
+  The two streams start at the same instant, or carry a USRP's tx_time and rx_time tags, which then align them. A dwell with lost samples or a retune is dropped. So is one of a late burst, if a USRP Sink's async_msgs go to the port faults.
+
+  For each dwell, detections gives a dictionary with time_s and the vectors range_m, velocity_mps, snr_db and level_db. The port maps feeds a Range-Doppler Display.
+
+file_format: 1

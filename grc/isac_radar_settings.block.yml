@@ -1,0 +1,148 @@
+id: variable_isac_radar_settings
+label: Radar Settings
+category: '[ISAC]/Sensing'
+flags: [show_id, python]
+
+parameters:
+- id: rate_hz
+  label: Sample rate (Hz)
+  dtype: real
+  default: 20e6
+- id: freq_hz
+  label: Carrier (Hz)
+  dtype: real
+  default: 5.8e9
+- id: format
+  label: Pulse format
+  dtype: raw
+  default: isac.PulseFormat(64, 16, True, 2)
+  hide: part
+- id: delay_samples
+  label: Device delay (samples)
+  dtype: real
+  default: '0'
+- id: dwell_pulses
+  label: Dwell (pulses)
+  dtype: raw
+  default: None
+  hide: part
+- id: min_range_m
+  label: Min range (m)
+  dtype: raw
+  default: None
+  hide: part
+- id: max_range_m
+  label: Max range (m)
+  dtype: raw
+  default: None
+- id: max_velocity_mps
+  label: Max velocity (m/s)
+  dtype: real
+  default: '50'
+- id: clutter
+  label: Clutter
+  dtype: enum
+  default: "'cancel'"
+  options: ["'cancel'", "'keep_stationary'", "'ignore'"]
+  option_labels: [Cancel, Keep stationary targets, Ignore]
+- id: cfar
+  label: CFAR
+  dtype: enum
+  default: "'os'"
+  options: ["'os'", "'ca'"]
+  option_labels: [Order statistic, Cell averaging]
+- id: pfa
+  label: False alarms per cell
+  dtype: real
+  default: '1e-8'
+- id: filter
+  label: Range filter
+  category: Filters
+  dtype: enum
+  default: "'matched'"
+  options: ["'matched'", "'reciprocal'"]
+  option_labels: [Matched, Reciprocal within the guard]
+  hide: part
+- id: range_window
+  label: Range window
+  category: Filters
+  dtype: enum
+  default: "'hamming'"
+  options: ["'hamming'", "'hann'", "'blackman'", "'none'"]
+  option_labels: [Hamming, Hann, Blackman, None]
+  hide: part
+- id: doppler_window
+  label: Doppler window
+  category: Filters
+  dtype: enum
+  default: "'hamming'"
+  options: ["'hamming'", "'hann'", "'blackman'", "'none'"]
+  option_labels: [Hamming, Hann, Blackman, None]
+  hide: part
+- id: range_oversampling
+  label: Range oversampling
+  category: Filters
+  dtype: raw
+  default: None
+  hide: part
+- id: doppler_oversampling
+  label: Doppler oversampling
+  category: Filters
+  dtype: int
+  default: '2'
+  hide: part
+- id: drift_order
+  label: Drift order
+  category: Filters
+  dtype: raw
+  default: None
+  hide: part
+- id: training_cells
+  label: Training cells
+  category: Filters
+  dtype: int
+  default: '128'
+  hide: part
+
+value: >-
+  ${ isac.RadarSettings(rate_hz=rate_hz, freq_hz=freq_hz, format=format,
+  delay_samples=delay_samples, dwell_pulses=dwell_pulses, min_range_m=min_range_m,
+  max_range_m=max_range_m, max_velocity_mps=max_velocity_mps, clutter=str(clutter).strip("'"),
+  cfar=str(cfar).strip("'"), pfa=pfa, filter=str(filter).strip("'"),
+  range_window=str(range_window).strip("'"), doppler_window=str(doppler_window).strip("'"),
+  range_oversampling=range_oversampling, doppler_oversampling=doppler_oversampling,
+  drift_order=drift_order, training_cells=training_cells) }
+
+templates:
+  imports: from gnuradio import isac
+  var_make: |-
+    self.${id} = ${id} = isac.RadarSettings(
+        rate_hz=${rate_hz},
+        freq_hz=${freq_hz},
+        format=${format},
+        delay_samples=${delay_samples},
+        dwell_pulses=${dwell_pulses},
+        min_range_m=${min_range_m},
+        max_range_m=${max_range_m},
+        max_velocity_mps=${max_velocity_mps},
+        clutter=${clutter},
+        cfar=${cfar},
+        pfa=${pfa},
+        filter=${filter},
+        range_window=${range_window},
+        doppler_window=${doppler_window},
+        range_oversampling=${range_oversampling},
+        doppler_oversampling=${doppler_oversampling},
+        drift_order=${drift_order},
+        training_cells=${training_cells})
+
+documentation: |-
+  What the radar looks at, and how. Give this variable's ID to Radar, or to Range-Doppler Map and CFAR Detector. It cannot change while the flowgraph runs.
+
+  Device delay: from `gr_isac calibrate`. It may be fractional.
+
+  None picks a dwell of 0.12 s, ranges from a third of the resolution to one pulse interval, two range cells for each resolution cell, and a linear drift in dwells of 20 ms or more.
+
+  Clutter: Cancel fits delayed copies of the sent samples to the echo and subtracts them. Keep stationary targets then puts back all but the leakage.
+
+file_format: 1

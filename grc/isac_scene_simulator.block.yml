@@ -1,0 +1,126 @@
+id: isac_scene_simulator
+label: Scene Simulator
+category: '[ISAC]/Sensing'
+flags: [python]
+
+parameters:
+- id: targets
+  label: Targets
+  dtype: raw
+  default: '[(15, 1, 1), (60, 14, 10)]'
+- id: repeat_s
+  label: Repeat after (s)
+  dtype: raw
+  default: None
+  hide: part
+- id: clutter_points
+  label: Clutter points
+  dtype: int
+  default: '20'
+- id: isolation_db
+  label: Isolation (dB)
+  dtype: raw
+  default: '40'
+- id: rate_hz
+  label: Sample rate (Hz)
+  dtype: real
+  default: 20e6
+  hide: part
+- id: freq_hz
+  label: Carrier (Hz)
+  dtype: real
+  default: 5.8e9
+  hide: part
+- id: seed
+  label: Seed
+  dtype: int
+  default: '0'
+  hide: part
+- id: delay_samples
+  label: Device delay (samples)
+  category: Radio
+  dtype: real
+  default: '0'
+  hide: part
+- id: tx_power_dbm
+  label: Power at full scale (dBm)
+  category: Radio
+  dtype: real
+  default: '15'
+  hide: part
+- id: antenna_gain_db
+  label: Antenna gain (dBi)
+  category: Radio
+  dtype: real
+  default: '6'
+  hide: part
+- id: rx_gain_db
+  label: Receive gain (dB)
+  category: Radio
+  dtype: real
+  default: '30'
+  hide: part
+- id: noise_figure_db
+  label: Noise figure (dB)
+  category: Radio
+  dtype: raw
+  default: '8'
+  hide: part
+- id: leakage_drift_deg_per_s
+  label: Leakage drift (deg/s)
+  category: Radio
+  dtype: real
+  default: '0'
+  hide: part
+- id: phase_noise_deg
+  label: Phase noise (deg RMS)
+  category: Radio
+  dtype: real
+  default: '0'
+  hide: part
+- id: adc_bits
+  label: ADC bits
+  category: Radio
+  dtype: raw
+  default: None
+  hide: part
+
+inputs:
+- {domain: stream, dtype: complex, label: sent}
+
+outputs:
+- {domain: stream, dtype: complex, label: echo}
+
+asserts:
+- ${ all(2 <= len(target) <= 3 and target[0] >= 1 for target in targets) }
+- ${ 0 <= clutter_points <= 5000 }
+- ${ seed >= 0 and delay_samples >= 0 }
+
+templates:
+  imports: from gnuradio import isac
+  make: |-
+    isac.scene_simulator(isac.Scene(
+        targets=${targets},
+        repeat_s=${repeat_s},
+        clutter_points=${clutter_points},
+        isolation_db=${isolation_db},
+        rate_hz=${rate_hz},
+        freq_hz=${freq_hz},
+        seed=${seed},
+        delay_samples=${delay_samples},
+        tx_power_dbm=${tx_power_dbm},
+        antenna_gain_db=${antenna_gain_db},
+        rx_gain_db=${rx_gain_db},
+        noise_figure_db=${noise_figure_db},
+        leakage_drift_deg_per_s=${leakage_drift_deg_per_s},
+        phase_noise_deg=${phase_noise_deg},
+        adc_bits=${adc_bits}))
+
+documentation: |-
+  What a receiver beside the transmitter records: moving point targets by the radar equation, static clutter, leakage and noise. The same seed gives the same samples.
+
+  Targets: a list of (range in m, velocity in m/s, RCS in m²). Positive velocities recede. After the repeat time, they are back where they began.
+
+  None switches a part off.
+
+file_format: 1
