@@ -35,16 +35,23 @@ inline pmt::pmt_t dwell_to_pmt(const dwell_info& info)
     dict = with_entry(dict, "freq_hz", pmt::from_double(info.freq_hz));
     dict = with_entry(dict, "pulses", pmt::from_long(static_cast<long>(info.pulses)));
     dict = with_entry(dict, "least_power", pmt::from_double(info.least_power));
+    dict = with_entry(dict, "profiles",
+                      pmt::init_c32vector(info.profiles.size(), info.profiles.data()));
     return with_entry(dict, "replicas", pmt::init_f32vector(replicas.size(), replicas));
 }
 
+/// The profiles last as long as `dict`.
 inline dwell_info dwell_from_pmt(const pmt::pmt_t& dict)
 {
     dwell_info info{pmt::to_double(entry(dict, "time_s")),
                     pmt::to_double(entry(dict, "freq_hz")),
                     static_cast<size_t>(pmt::to_long(entry(dict, "pulses"))),
                     pmt::to_float(entry(dict, "least_power")),
+                    {},
                     {}};
+    size_t count = 0;
+    const sample* profiles = pmt::c32vector_elements(entry(dict, "profiles"), count);
+    info.profiles = {profiles, count};
     const auto replicas = pmt::f32vector_elements(entry(dict, "replicas"));
     for (size_t index = 0; index + 2 < replicas.size(); index += 3) {
         info.replicas.push_back({replicas[index], replicas[index + 1], replicas[index + 2]});

@@ -18,7 +18,7 @@ public:
     {
         set_history(reflector::lookbehind + 1);
         set_tag_propagation_policy(TPP_DONT); // a receiver sees none of the transmitter's tags
-        set_min_output_buffer(1 << 16);
+        set_min_output_buffer(0, 1 << 16);
     }
 
     void forecast(int /*noutput_items*/, gr_vector_int& required) override

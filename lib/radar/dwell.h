@@ -1,7 +1,10 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #pragma once
 
+#include "samples.h"
+
 #include <cstddef>
+#include <span>
 #include <vector>
 
 namespace gr::isac
@@ -21,6 +24,7 @@ struct dwell_info {
     size_t pulses = 0;
     float least_power = 0; ///< below this, the map shows rounding errors
     std::vector<replica> replicas;
+    std::span<const sample> profiles; ///< presummed, a row of the map's columns for each group
 };
 
 struct detection {

@@ -93,6 +93,7 @@ dwell_info map_former::form(stream_view sent, stream_view echo, size_t pulses, s
     dwell_info info;
     info.freq_hz = d_plan.settings.freq_hz;
     info.pulses = pulses;
+    info.profiles = d_profiles;
     if (d_canceller) {
         info.least_power = static_cast<float>(cancellation_depth * d_canceller->clutter_power());
         info.replicas = find_replicas();
@@ -114,10 +115,10 @@ std::vector<replica> map_former::find_replicas()
 {
     const size_t lags = 2 * d_plan.taps - 1;
     const size_t spacing = d_plan.settings.format.oversampling();
-    d_profiles.resize(d_canceller->self_correlations().size());
-    weight_band(d_canceller->self_correlations(), d_plan.range_window, spacing, d_profiles);
+    d_own_profiles.resize(d_canceller->self_correlations().size());
+    weight_band(d_canceller->self_correlations(), d_plan.range_window, spacing, d_own_profiles);
     d_ambiguity.resize(d_plan.rows * lags);
-    transform(d_profiles, lags, d_ambiguity);
+    transform(d_own_profiles, lags, d_ambiguity);
 
     const power_map ambiguity{d_ambiguity, d_plan.rows, lags};
     const size_t middle_row = d_plan.rows / 2;

@@ -17,7 +17,8 @@ public:
     const radar_plan& plan() const { return d_plan; }
 
     /// Fills `map` with powers: an echo of amplitude a peaks at |a|². Time 0 of both streams is the
-    /// dwell's start, and `sent` must hold all its `pulses`. Leaves the result's time at 0.
+    /// dwell's start, and `sent` must hold all its `pulses`. The result's time is 0, and its
+    /// profiles last until the next call.
     dwell_info form(stream_view sent, stream_view echo, size_t pulses, std::span<float> map);
 
 private:
@@ -35,6 +36,7 @@ private:
     std::vector<lanes> d_columns;
     std::vector<sample> d_residue;
     std::vector<sample> d_profiles;
+    std::vector<sample> d_own_profiles;
     std::vector<float> d_ambiguity;
 };
 

@@ -15,6 +15,22 @@ struct peak {
     double power;
 };
 
+struct vertex {
+    double shift; ///< from the middle cell
+    double gain;  ///< over it
+};
+
+/// The top of a parabola through three powers' logarithms: a windowed main lobe is nearly Gaussian.
+inline vertex log_parabola(double before, double middle, double after)
+{
+    // A null beside the peak is no part of its lobe, and would inflate it without bound.
+    const double down_before = -std::log(std::max(before / middle, 0.01));
+    const double down_after = -std::log(std::max(after / middle, 0.01));
+    const double curvature = down_before + down_after;
+    const double shift = curvature > 0 ? (down_before - down_after) / (2 * curvature) : 0;
+    return {shift, std::exp(shift * (down_before - down_after) / 4)};
+}
+
 /// Powers in rows by columns. The last row lies next to the first, as Doppler bins do.
 struct power_map {
     std::span<const float> cells;
@@ -39,26 +55,15 @@ struct power_map {
         return true;
     }
 
-    /// Fits a parabola to the logarithms on each axis: a windowed main lobe is nearly Gaussian.
     peak refine(size_t cell) const
     {
-        const double top = cells[cell];
-        double log_gain = 0;
-        const auto offset = [&](double before, double after) {
-            // A null beside the peak is no part of its lobe, and would inflate it without bound.
-            const double down_before = -std::log(std::max(before / top, 0.01));
-            const double down_after = -std::log(std::max(after / top, 0.01));
-            const double curvature = down_before + down_after;
-            const double shift = curvature > 0 ? (down_before - down_after) / (2 * curvature) : 0;
-            log_gain += shift * (down_before - down_after) / 4;
-            return shift;
-        };
+        const vertex down = log_parabola(cells[wrapped(cell + cells.size() - columns)], cells[cell],
+                                         cells[wrapped(cell + columns)]);
+        const vertex across = log_parabola(cells[cell - 1], cells[cell], cells[cell + 1]);
         const size_t row = cell / columns;
-        const double down =
-            offset(cells[wrapped(cell + cells.size() - columns)], cells[wrapped(cell + columns)]);
-        const double across = offset(cells[cell - 1], cells[cell + 1]);
-        return {static_cast<double>(row) + down, static_cast<double>(cell % columns) + across,
-                top * std::exp(log_gain)};
+        return {static_cast<double>(row) + down.shift,
+                static_cast<double>(cell % columns) + across.shift,
+                cells[cell] * down.gain * across.gain};
     }
 };
 

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #include "radar/target_finder.h"
 
+#include "radar/refinement.h"
 #include "require.h"
 
 namespace gr::isac
@@ -10,6 +11,7 @@ namespace
 {
 constexpr size_t most_blamed_targets = 32;
 constexpr double response_margin = 1.5;
+constexpr double highest_refined_snr = 1000; // above it, the sharper peak's own bias would show
 
 struct candidate {
     peak place;
@@ -85,12 +87,12 @@ double target_finder::response(const peak& target, const peak& at, const dwell_i
     if (d_plan.clutter != clutter_mode::ignore) {
         // The part of a slow target that the fit took for clutter shows near velocity 0.
         static const window fit_weights("hann");
-        const auto from_notch = [&](double row) {
-            const double cells = std::abs(wrapped(row - std::floor(rows / 2)));
+        const auto from_notch = [&](const peak& place) {
+            const double cells = std::abs(wrapped(rows_from_still(place)));
             return std::max(0., cells - static_cast<double>(d_plan.drift_order));
         };
         along_doppler +=
-            fit_weights.envelope(from_notch(target.row)) * doppler.envelope(from_notch(at.row));
+            fit_weights.envelope(from_notch(target)) * doppler.envelope(from_notch(at));
     }
     double highest_replica = 0;
     for (const replica& copy : info.replicas) {
@@ -108,6 +110,7 @@ double target_finder::response(const peak& target, const peak& at, const dwell_i
 std::vector<detection> target_finder::find(std::span<const float> map, const dwell_info& info)
 {
     const cfar& detector = loaded(map, info.pulses);
+    require(info.profiles.size() % d_plan.columns == 0, "the map was made with other settings");
     if (!detector.can_train()) {
         return {};
     }
@@ -121,33 +124,67 @@ std::vector<detection> target_finder::find(std::span<const float> map, const dwe
     }
     std::ranges::sort(candidates, std::greater{}, [](const auto& one) { return one.place.power; });
 
-    const size_t middle_row = d_plan.rows / 2;
-    const double row_mps = d_plan.row_mps(info.freq_hz);
-    std::vector<peak> targets;
-    std::vector<detection> found;
+    std::vector<peak> strongest;
+    std::vector<candidate> targets;
     for (const auto& [place, noise] : candidates) {
         double explained = 0;
-        for (const peak& target : targets) {
+        for (const peak& target : strongest) {
             explained += std::sqrt(target.power) * response(target, place, info);
         }
         // Its crossing stands as it is where stronger targets add next to nothing.
         const double threshold = std::sqrt(noise * detector.threshold_factor());
-        if (explained > 0.05 * threshold && std::sqrt(place.power) < explained + threshold) {
-            continue;
-        }
-        if (targets.size() < most_blamed_targets) {
-            targets.push_back(place);
-        }
-        const double rows = place.row - static_cast<double>(middle_row);
-        const double range_m = d_plan.range_m(place.column);
-        if (std::abs(rows) <= static_cast<double>(d_plan.shown_rows()) + 0.5 &&
-            std::abs(rows) >= notch_rows(info.pulses) && range_m >= d_plan.min_range_m &&
-            range_m <= d_plan.max_range_m + d_plan.cell_m() / 2) {
-            found.push_back(
-                {range_m, rows * row_mps, decibels(place.power / noise), decibels(place.power)});
+        if (explained < 0.05 * threshold || std::sqrt(place.power) > explained + threshold) {
+            targets.push_back({place, noise});
+            if (strongest.size() < most_blamed_targets) {
+                strongest.push_back(place);
+            }
         }
     }
+
+    std::vector<detection> found;
+    for (auto [place, noise] : targets) {
+        if (!is_reported(place, info.pulses)) {
+            continue;
+        }
+        if (is_limited_by_noise(place, noise, strongest, info.pulses)) {
+            place = refine_without_windows(d_plan, info.profiles, place);
+        }
+        found.push_back({d_plan.range_m(place.column),
+                         rows_from_still(place) * d_plan.row_mps(info.freq_hz),
+                         decibels(place.power / noise), decibels(place.power)});
+    }
     return found;
+}
+
+double target_finder::rows_from_still(const peak& place) const
+{
+    return place.row - std::floor(static_cast<double>(d_plan.rows) / 2);
+}
+
+bool target_finder::is_reported(const peak& place, size_t pulses) const
+{
+    const double rows = std::abs(rows_from_still(place));
+    const double range_m = d_plan.range_m(place.column);
+    return rows <= static_cast<double>(d_plan.shown_rows()) + 0.5 && rows >= notch_rows(pulses) &&
+           range_m >= d_plan.min_range_m && range_m <= d_plan.max_range_m + d_plan.cell_m() / 2;
+}
+
+/// Whether noise, not other targets or the clutter's fit, would limit an estimate without windows.
+bool target_finder::is_limited_by_noise(const peak& place, double noise,
+                                        std::span<const peak> others, size_t pulses) const
+{
+    static const window flat("none");
+    double interference = 0;
+    for (const peak& other : others) {
+        const double down = std::abs(other.row - place.row) / d_plan.doppler_resolution(pulses);
+        const double across = std::abs(other.column - place.column) / d_plan.range_resolution();
+        if (down + across > 0) {
+            interference += std::sqrt(other.power) * flat.envelope(down) *
+                            d_plan.range_window.envelope(std::max(0., across - 1));
+        }
+    }
+    return place.power < highest_refined_snr * noise && 2 * interference < std::sqrt(noise) &&
+           std::abs(rows_from_still(place)) >= 3 * notch_rows(pulses);
 }
 
 } // namespace gr::isac

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-SUITES = ("polar", "fec", "nr", "evaluation")
+SUITES = ("polar", "fec", "nr", "evaluation", "radar", "detection")
 
 
 class Table(NamedTuple):

@@ -64,17 +64,21 @@ class ScipyRadar:
 
 
 def _flowgraph_s(settings: RadarSettings, sent: Samples, echo: Samples, samples: int) -> float:
-    """The CPU time for each sample of all threads, those of the sources included."""
-    graph, block = gr.top_block(), radar(settings)
-    for port, stream in enumerate((sent, echo)):
-        source = blocks.vector_source_c(stream, True, 1)
-        head = blocks.head(gr.sizeof_gr_complex, samples)
-        for upstream in (source, head):
-            upstream.set_min_output_buffer(0, 1 << 16)
-        graph.connect(source, head, (block, port))
-    start_s = time.process_time()
-    graph.run()
-    return (time.process_time() - start_s) / samples
+    """The CPU time for each sample, over that of the same sources into a null sink."""
+
+    def run_s(block: Any) -> float:
+        graph = gr.top_block()
+        for port, stream in enumerate((sent, echo)):
+            source = blocks.vector_source_c(stream, True, 1)
+            head = blocks.head(gr.sizeof_gr_complex, samples)
+            for upstream in (source, head):
+                upstream.set_min_output_buffer(0, 1 << 17)
+            graph.connect(source, head, (block, port))
+        start_s = time.process_time()
+        graph.run()
+        return time.process_time() - start_s
+
+    return (run_s(radar(settings)) - run_s(blocks.null_sink(gr.sizeof_gr_complex))) / samples
 
 
 def _speed(seconds_per_sample: float) -> str:

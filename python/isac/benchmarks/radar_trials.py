@@ -63,10 +63,14 @@ def match(target: Target, found: Sequence[Detection], settings: RadarSettings) -
 
 def false_alarms(settings: RadarSettings, dwells: int) -> tuple[int, int]:
     """The detections in noise, and the cells that were searched for them."""
-    sent, processor = data_pulses("16qam", settings.pulses, settings.format), RadarProcessor(settings)
+    sent, processor = (
+        data_pulses("16qam", settings.pulses, settings.format),
+        RadarProcessor(settings),
+    )
+    and_silence = np.pad(sent, (0, settings.format.pulse_samples))  # far cells hear noise too
     alarms = cells = 0
     for seed in range(dwells):
-        (dwell,) = processor.dwells(sent, simulate_echo(sent, scene_at([], 0, seed=seed)))
+        (dwell,) = processor.dwells(sent, simulate_echo(and_silence, scene_at([], 0, seed=seed)))
         alarms += len(dwell.detections)
         cells += dwell.power[:, 1:].size  # range 0 is the leakage's
     return alarms, cells

@@ -61,7 +61,7 @@ class radar(gr.hier_block2):  # type: ignore[misc]
         buffered = int(min(BUFFER_S, self.settings.dwell_s) * self.settings.rate_hz)
         for port in range(2):
             buffer = blocks.copy(SAMPLE)
-            buffer.set_min_output_buffer(min(max(buffered, fewest), most))
+            buffer.set_min_output_buffer(0, min(max(buffered, fewest), most))
             self.connect((self, port), buffer, (self._maps, port))
         self.connect(self._maps, self._detector)
         self.message_port_register_hier_in("faults")

@@ -32,7 +32,9 @@ def draw_map(axes: Axes, dwell: Dwell, labelled: bool = True) -> AxesImage:
         least_m = dwell.range_m[:LEAST_SHOWN_CELLS][-1]
         axes.set_xlim(right=min(max(1.4 * farthest_m, least_m), image.range_m[1]))
     places = np.array([(d.range_m, d.velocity_mps) for d in dwell.detections]).reshape(-1, 2)
-    axes.plot(*places.T, "o", markersize=13, color="white", fillstyle="none", scalex=False, scaley=False)
+    axes.plot(
+        *places.T, "o", markersize=13, color="white", fillstyle="none", scalex=False, scaley=False
+    )
     for found in dwell.detections[: MOST_LABELS if labelled else 0]:
         place = (found.range_m, found.velocity_mps)
         axes.annotate(label(found), place, (10, 6), textcoords="offset points", color="white")

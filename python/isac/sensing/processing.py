@@ -96,7 +96,9 @@ def cancel_clutter(
     sent: ArrayLike, echo: ArrayLike, settings: RadarSettings | None = None, **changes: Any
 ) -> Samples:
     """`echo` as a stream, without its leakage and static clutter. Each dwell has its own fit."""
-    sent_stream, echo_stream, fitted = _fitted(sent, echo, settings, changes | {"clutter": "cancel"})
+    sent_stream, echo_stream, fitted = _fitted(
+        sent, echo, settings, changes | {"clutter": "cancel"}
+    )
     canceller = _native.ClutterCanceller(fitted.plan)
     residue = echo_stream.copy()
     dwells = list(_dwells_of(fitted, min(len(sent_stream), len(echo_stream))))

@@ -68,7 +68,9 @@ class Scene:
             if not (target.range_m >= 1 and target.rcs_m2 >= 0):
                 raise ValueError(f"a reflector needs a range from 1 m and an RCS from 0: {target}")
         if not nearest_m <= farthest_m < math.inf:
-            raise ValueError(f"clutter_range_m must be a near and a far end: {self.clutter_range_m}")
+            raise ValueError(
+                f"clutter_range_m must be a near and a far end: {self.clutter_range_m}"
+            )
         if not 0 <= self.clutter_points <= MAX_CLUTTER_POINTS:
             raise ValueError(f"clutter_points must be from 0 to {MAX_CLUTTER_POINTS}")
         if not (self.rate_hz > 0 and self.freq_hz > 0 and 0 <= self.seed < 2**64):
@@ -108,7 +110,9 @@ class Scene:
 
     def native(self) -> Any:
         paths = [
-            _native.EchoPath(target.range_m, target.velocity_mps, 10 ** (self.level_db(target) / 20), 0)
+            _native.EchoPath(
+                target.range_m, target.velocity_mps, 10 ** (self.level_db(target) / 20), 0
+            )
             for target in (*self.targets, *self.clutter())
         ]
         if self.isolation_db is not None:

@@ -107,7 +107,9 @@ class RadarSettings:
         """These settings, with the dwell cut down if `samples` do not fill one."""
         pulses = samples // self.format.pulse_samples
         if pulses == 0:
-            raise ValueError(f"{samples} samples are less than a pulse of {self.format.pulse_samples}")
+            raise ValueError(
+                f"{samples} samples are less than a pulse of {self.format.pulse_samples}"
+            )
         return self if pulses >= self.pulses else replace(self, dwell_pulses=pulses)
 
     def summary(self) -> str:

@@ -130,7 +130,9 @@ def simulated(scene: Scene, model: str, seconds: float) -> Iterator[Source]:
     if not 0 < seconds <= 1e6:
         raise ValueError(f"seconds must be above 0 and at most a million, not {seconds}")
     samples = round(seconds * scene.rate_hz)
-    sender = transmitter(model, burst_pulses=SIMULATED_BURST_PULSES, queue_packets=SIMULATED_PACKETS)
+    sender = transmitter(
+        model, burst_pulses=SIMULATED_BURST_PULSES, queue_packets=SIMULATED_PACKETS
+    )
     random = np.random.default_rng(scene.seed)
     for _ in range(SIMULATED_PACKETS):
         sender.send(random.bytes(SIMULATED_PACKET_BYTES))
