@@ -58,7 +58,7 @@ parameters:
   label: Receive gain (dB)
   category: Radio
   dtype: real
-  default: '30'
+  default: '38'
   hide: part
 - id: noise_figure_db
   label: Noise figure (dB)

@@ -4,7 +4,9 @@
 #pragma once
 
 #if defined(__x86_64__)
+#ifndef HWY_BASELINE_TARGETS
 #define HWY_BASELINE_TARGETS HWY_SSE4
+#endif
 #define HWY_DISABLED_TARGETS (~(HWY_AVX3 | HWY_AVX2 | HWY_SSE4))
 #elif defined(__aarch64__)
 #define HWY_COMPILE_ONLY_STATIC

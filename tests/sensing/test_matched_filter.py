@@ -71,3 +71,50 @@ def test_nan_and_silence_reach_no_profile():
 def test_bad_windows_are_named(window, words):
     with pytest.raises(ValueError, match=words):
         isac.matched_filter(FORMAT, *window)
+
+
+AIR = isac.PulseFormat(64, 16, zero_guard=True, oversampling=2)
+
+
+def delayed(pulses, samples):
+    stream = np.pad(pulses.ravel(), (0, 4 * pulses.shape[1]))
+    turns = np.exp(-2j * np.pi * samples * np.fft.fftfreq(len(stream)))
+    return np.fft.ifft(np.fft.fft(stream) * turns).reshape(-1, pulses.shape[1])
+
+
+def qam_pulses(count, format):
+    return isac.ofdm_modulate(isac.Model.load("16qam").map(random_bits((count, 256))), format)
+
+
+@pytest.mark.parametrize("filter", ["matched", "reciprocal"])
+@pytest.mark.parametrize("window", ["none", "hann", "hamming", "blackman"])
+def test_every_filter_peaks_at_the_echos_amplitude_and_delay(filter, window):
+    sent = qam_pulses(40, AIR)
+    echo = 0.5j * delayed(sent, 46.4 + 10.25)
+    options = (AIR, -7, 200, filter, window, 4, 46.4)
+    profiles = isac.range_profiles(sent, echo, *options)
+    assert abs(profiles).mean(0).argmax() == 7 + 41
+    assert profiles[:, 48].mean() == pytest.approx(0.5j, abs=0.005)
+    block = run_block(isac.matched_filter(*options), sent, echo.astype(np.complex64), chunk=7)
+    np.testing.assert_array_equal(block.items, profiles.ravel())
+
+
+@pytest.mark.parametrize("format", [AIR, FORMAT])
+def test_the_reciprocal_filter_has_no_sidelobes_from_the_data(format):
+    sent = qam_pulses(20, format)
+    echo = np.roll(sent, 5 * format.oversampling)
+    cells = 16 * format.oversampling
+    profiles = isac.range_profiles(sent, echo, format, 0, cells, "reciprocal")
+    np.testing.assert_allclose(profiles[:, :: format.oversampling], np.eye(16)[[5] * 20], atol=1e-5)
+
+
+def test_the_hamming_window_weights_the_pulses_own_spectrum():
+    format = isac.PulseFormat(64, 16, zero_guard=True, oversampling=2, silence=80)
+    sent = qam_pulses(20, format)
+    position = (2 * np.fft.fftfreq(512) + 0.5 / 64).clip(-0.5, 0.5)
+    weighted = abs(np.fft.fft(sent[:, :128], 512)) ** 2 * (
+        0.54 + 0.46 * np.cos(2 * np.pi * position)
+    )
+    wanted = np.fft.ifft(weighted)[:, :128]
+    computed = isac.range_profiles(sent, sent, format, 0, 128, window="hamming")
+    np.testing.assert_allclose(computed, wanted / wanted[:, :1], atol=1e-3)

@@ -12,6 +12,10 @@ from ..display.loopback import Recording, save_loopback_picture
 from ..display.table import format_table
 from ..model import Model
 from ..ofdm import ofdm_modulate
+from ..sensing.dwell import Dwell
+from ..sensing.processing import range_doppler_maps
+from ..sensing.scene import Scene, simulate_echo
+from ..sensing.settings import RadarSettings
 
 PICTURED_SYMBOLS = 64_000
 
@@ -50,6 +54,16 @@ def _record(model: Model, args: argparse.Namespace) -> Recording:
     return Recording(model.name, sent, received, bodies, profiles)
 
 
+def _sense(model: Model, seed: int) -> Dwell:
+    """One dwell of the built-in scene, with pulses as they go on the air."""
+    format = PulseFormat(model.carriers, model.carriers // 4, zero_guard=True, oversampling=2)
+    settings = RadarSettings(format=format, max_range_m=min(400, 18 * model.carriers))
+    shape = settings.pulses, model.bits_per_pulse
+    bits = np.random.default_rng(seed).integers(0, 2, shape, np.uint8)
+    sent = ofdm_modulate(model.map(bits), format)
+    return next(range_doppler_maps(sent, simulate_echo(sent, Scene(seed=seed)), settings))
+
+
 def _measure(model: Model, args: argparse.Namespace) -> dict[str, str]:
     graph = _flowgraph(model, args, args.pulses, False)
     start_s = time.perf_counter()
@@ -73,7 +87,9 @@ def run(args: argparse.Namespace) -> None:
         models.append(Model.load("16qam") if carriers == 64 else Model.baseline("16qam", carriers))
     # The short runs come first, so that a bad option or path shows at once.
     recordings = [_record(model, args) for model in models]
-    save_loopback_picture(recordings, ECHO_AMPLITUDES_BY_CELL, args.picture)
+    save_loopback_picture(
+        recordings, ECHO_AMPLITUDES_BY_CELL, _sense(models[0], args.seed), args.picture
+    )
     print(
         f"{args.pulses:,} pulses for each model at Es/N0 {args.snr_db:g} dB ({args.channel}), "
         f"(64,32) polar code, list size {args.list_size}",

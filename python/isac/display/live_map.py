@@ -93,7 +93,9 @@ class MapWidget(QtWidgets.QWidget):
             place = QtCore.QPointF(x_of(found.range_m), y_of(found.velocity_mps))
             painter.drawEllipse(place, 0.6 * line, 0.6 * line)
             if index < MOST_LABELS:
-                painter.drawText(place + QtCore.QPointF(0.8 * line, -0.5 * line), label(found))
+                width = self.fontMetrics().horizontalAdvance(label(found))
+                left = min(place.x() + 0.8 * line, area.right() - width - 4)
+                painter.drawText(QtCore.QPointF(left, place.y() - 0.8 * line), label(found))
 
 
 class range_doppler_display(gr.hier_block2):  # type: ignore[misc]

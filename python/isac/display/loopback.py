@@ -9,7 +9,9 @@ from matplotlib.axes import Axes
 from numpy.typing import NDArray
 
 from ..correlation import acf, pslr_db
+from ..sensing.dwell import Dwell
 from .figure import COLOURS, plain, saved_figure
+from .radar import draw_map
 
 SHOWN_SYMBOLS = 6000
 
@@ -38,12 +40,13 @@ def _draw_symbols(axes: Axes, recording: Recording, colour: str) -> None:
 
 
 def save_loopback_picture(
-    recordings: Sequence[Recording], echo_cells: Collection[int], path: Path
+    recordings: Sequence[Recording], echo_cells: Collection[int], dwell: Dwell, path: Path
 ) -> None:
     with saved_figure(path, max(11, 3.2 * (len(recordings) + 1)), 7.2) as figure:
         upper, lower = (figure.add_subfigure(half) for half in figure.add_gridspec(2, 1))
         *symbol_axes, spread_axes = upper.subplots(1, len(recordings) + 1)
-        acf_axes, range_axes = lower.subplots(1, 2, sharey=True)
+        acf_axes, range_axes, map_axes = lower.subplots(1, 3)
+        range_axes.sharey(acf_axes)
         for index, recording in enumerate(recordings):
             colour = COLOURS[index % len(COLOURS)]
             pslr = pslr_db(recording.bodies)
@@ -60,4 +63,8 @@ def save_loopback_picture(
         acf_axes.set(title="Autocorrelation of the median pulse", xlabel="lag", ylabel="dB")
         acf_axes.set_ylim(-45, 2)
         acf_axes.legend(loc="upper right")
-        range_axes.set(title="Its range profile: a strong and a weak echo", xlabel="range cell")
+        range_axes.set(title="Its range profile: two echoes", xlabel="range cell")
+        draw_map(map_axes, dwell)
+        map_axes.set_title(
+            f"{plain(Path(recordings[0].name).name)} as a radar, {dwell.pulses:,} pulses"
+        )

@@ -14,7 +14,7 @@ SHOWN_ROWS = 256
 LEAST_SHOWN_CELLS = 40
 
 
-def draw_map(axes: Axes, dwell: Dwell, labelled: bool = True) -> AxesImage:
+def draw_map(axes: Axes, dwell: Dwell) -> AxesImage:
     """The map in dB over its median, out to a little past the farthest detection."""
     image = MapImage.of(dwell, SHOWN_ROWS)
     drawn = axes.imshow(
@@ -35,9 +35,17 @@ def draw_map(axes: Axes, dwell: Dwell, labelled: bool = True) -> AxesImage:
     axes.plot(
         *places.T, "o", markersize=13, color="white", fillstyle="none", scalex=False, scaley=False
     )
-    for found in dwell.detections[: MOST_LABELS if labelled else 0]:
+    for found in dwell.detections[:MOST_LABELS]:
         place = (found.range_m, found.velocity_mps)
-        axes.annotate(label(found), place, (10, 6), textcoords="offset points", color="white")
+        is_right = found.range_m > 0.6 * axes.get_xlim()[1]
+        axes.annotate(
+            label(found),
+            place,
+            (-10 if is_right else 10, 6),
+            textcoords="offset points",
+            horizontalalignment="right" if is_right else "left",
+            color="white",
+        )
     axes.set(xlabel="range (m)", ylabel="velocity (m/s), receding up")
     axes.grid(False)
     return drawn

@@ -54,7 +54,7 @@ class Scene:
     delay_samples: float = 0.0
     tx_power_dbm: float = 15.0
     antenna_gain_db: float = 6.0
-    rx_gain_db: float = 30.0
+    rx_gain_db: float = 38.0
     noise_figure_db: float | None = 8.0
     phase_noise_deg: float = 0.0
     phase_noise_bandwidth_hz: float = 100e3
