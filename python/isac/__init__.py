@@ -33,6 +33,7 @@ _NAMES_BY_MODULE: dict[str, tuple[str, ...]] = {
     "ofdm": ("apply_channel", "equalize", "ofdm_demodulate", "ofdm_modulate"),
     "polar": ("PolarCode", "polar_encoder", "polar_scl_decoder"),
     "polar_fec_api": ("polar_fec_decoder", "polar_fec_encoder"),
+    "radio": ("RadioError", "RadioSettings", "usrp_sink", "usrp_source"),
     "recordings": ("Recording", "RecordingWriter", "recording_sink", "recording_source"),
     "transfer": ("FileAssembler", "FilePackets"),
     "sensing.calibration": ("Calibration", "measure_delay"),

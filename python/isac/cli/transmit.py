@@ -19,7 +19,7 @@ from ..model import Model
 from ..recordings import RecordingWriter, recording_sink
 from ..transfer import FilePackets
 from ..transfer.flowgraphs import send_packets
-from . import link_options
+from . import link_options, radio_options
 
 QUEUE_BYTES = 1 << 19
 
@@ -29,6 +29,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("file", type=Path, metavar="FILE", help="what to send; - for standard input")
     destination = parser.add_mutually_exclusive_group(required=True)
     destination.add_argument("--to", type=Path, metavar="X.sigmf-meta", help="a recording to write")
+    destination.add_argument("--usrp", metavar="ARGS", help=radio_options.USRP_HELP)
     add("--overwrite", action="store_true", help="replace a recording that is there")
     add("--datatype", default="cf32_le", help="of the recording (default: cf32_le)")
     add("--model", default="balanced", help="a shipped name or a folder (default: balanced)")
@@ -51,11 +52,18 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--repeat", type=int, default=1, metavar="N", help="passes over the file (default: 1)")
     add("--provider", choices=("cpu", "cuda"), default="cpu", help="(default: cpu)")
     link_options.add_geometry(parser, "The model sets the number of carriers.")
+    radio_options.add_arguments(parser, transmit=True, receive=False)
 
 
 @contextmanager
 def _sink(args: argparse.Namespace, format: PulseFormat, samples: int) -> Iterator[list[Any]]:
     """The row of blocks that takes the bursts, of which there will be at least `samples`."""
+    radio_options.refuse_without_radio(args)
+    if args.usrp is not None:
+        with radio_options.opened(args, format, transmit=True, receive=False) as radios:
+            yield [radios.sink]
+            radios.sink.drain()
+        return
     with RecordingWriter(
         args.to, args.rate, args.freq, format, datatype=args.datatype, overwrite=args.overwrite
     ) as writer:

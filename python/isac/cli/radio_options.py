@@ -1,0 +1,140 @@
+"""The options of every command that takes `--usrp`, and the radios that they open."""
+
+import argparse
+import os
+import sys
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from .._native import PulseFormat
+from ..link.receiving import DEFAULT_SAMPLE_RATE
+from .link_options import hertz
+
+USRP_HELP = 'UHD\'s device arguments, such as type=b200 or serial=31C9237; "" for any radio'
+
+
+def add_arguments(parser: argparse.ArgumentParser, *, transmit: bool, receive: bool) -> None:
+    """The command itself adds --usrp (with USRP_HELP), --freq, --rate and --overwrite."""
+    add = parser.add_argument_group("radio", "With --usrp.").add_argument
+    sides = [("tx", "the lowest", "TX/RX")] * transmit + [("rx", "mid-range", "RX2")] * receive
+    for side, gain, antenna in sides:
+        for name, kind, metavar, words in (
+            ("gain", float, "DB", f"(default: {gain})"),
+            ("antenna", str, "PORT", f"(default: the radio's; {antenna} on a B210)"),
+            ("channel", int, "N", "(default: 0, which is RF A on a B210)"),
+        ):
+            flags = [f"--{side}-{name}"]
+            # A command with one direction needs no prefix, but may have a --channel of its own.
+            if len(sides) == 1 and f"--{name}" not in parser._option_string_actions:
+                flags.append(f"--{name}")
+            add(*flags, type=kind, metavar=metavar, help=words)
+    if transmit and receive:
+        add("--rx-usrp", metavar="ARGS", help="a second radio that receives")
+    add("--clock-source", metavar="NAME", help="such as external or gpsdo (default: the radio's)")
+    add("--lo-offset", type=hertz, metavar="HZ", help="(default: outside the signal)")
+    add("--wire-format", choices=("sc16", "sc12", "sc8"), help="(default: sc16)")
+    if transmit:
+        add("--lead-ms", type=float, metavar="MS", help="bursts are timed that far ahead (50)")
+    add(
+        "--record",
+        type=Path,
+        metavar="X",
+        help="save the samples as "
+        + " and ".join(["X-sent.sigmf-meta"] * transmit + ["X-received.sigmf-meta"] * receive),
+    )
+
+
+def refuse_without_radio(args: argparse.Namespace, *further: str) -> None:
+    """Radio options must not pass unnoticed where there is no radio."""
+    sided = [f"{side}_{name}" for side in ("tx", "rx") for name in ("gain", "antenna", "channel")]
+    shared = ("rx_usrp", "clock_source", "lo_offset", "wire_format", "lead_ms", "record")
+    for name in (*sided, *shared, *further):
+        if args.usrp is None and getattr(args, name, None) is not None:
+            raise ValueError(f"--{name.replace('_', '-')} needs --usrp")
+
+
+class Radios(NamedTuple):
+    """An `isac.usrp_sink` and an `isac.usrp_source`, or None, and the rate that they granted."""
+
+    sink: Any
+    source: Any
+    rate_hz: float
+
+
+def _settings(args: argparse.Namespace, side: str, format: PulseFormat) -> dict[str, Any]:
+    second = getattr(args, "rx_usrp", None)
+    return {
+        "args": second if side == "rx" and second is not None else args.usrp,
+        "frequency_hz": args.freq,
+        "rate_hz": DEFAULT_SAMPLE_RATE if args.rate is None else args.rate,
+        "gain_db": getattr(args, f"{side}_gain"),
+        "antenna": getattr(args, f"{side}_antenna"),
+        "channel": getattr(args, f"{side}_channel") or 0,
+        "clock_source": args.clock_source,
+        "lo_offset_hz": args.lo_offset,
+        "wire_format": args.wire_format or "sc16",
+        "oversampling": format.oversampling,
+    }
+
+
+def _check_pair(sink: Any, source: Any) -> None:
+    tx, rx = sink.tuner, source.tuner
+    if abs(tx.rate_hz / rx.rate_hz - 1) > 1e-6:
+        raise ValueError(
+            f"the radios granted {tx.rate_hz / 1e6:.9g} and {rx.rate_hz / 1e6:.9g} MS/s; "
+            "choose a --rate that both have"
+        )
+    if (tx.serial, tx.settings.channel, tx.antenna) == (rx.serial, rx.settings.channel, rx.antenna):
+        raise ValueError(f"{rx.antenna} cannot receive while it transmits; use --rx-antenna RX2")
+
+
+def _say(text: str) -> None:
+    print(text, file=sys.stderr, flush=True)
+
+
+@contextmanager
+def opened(
+    args: argparse.Namespace,
+    format: PulseFormat,
+    *,
+    transmit: bool,
+    receive: bool,
+    fields: dict[str, Any] | None = None,
+    report: bool = True,
+) -> Iterator[Radios]:
+    """Opens and describes the radios. On leaving, which must follow the flowgraph's end, it keeps
+    the recordings (with `fields`) even after a failure, and reports the radios' problems."""
+    if args.freq is None:
+        raise ValueError("--usrp needs --freq, such as 2.45G. Transmit only where you may")
+    os.environ.setdefault("UHD_LOG_CONSOLE_LEVEL", "warning")  # read when UHD loads
+    from ..radio import RadioSettings, usrp_sink, usrp_source
+
+    blocks: dict[str, Any] = {}
+    if transmit:
+        lead = {} if args.lead_ms is None else {"lead_s": args.lead_ms / 1e3}
+        blocks["sent"] = usrp_sink(RadioSettings(**_settings(args, "tx", format)), **lead)
+    if receive:
+        blocks["received"] = usrp_source(RadioSettings(**_settings(args, "rx", format)))
+    if transmit and receive:
+        _check_pair(*blocks.values())
+    writers = []
+    try:
+        with ExitStack() as stack:
+            for name, block in blocks.items():
+                stack.enter_context(block)
+                _say(block.tuner.describe())
+                if args.record:
+                    path = f"{str(args.record).removesuffix('.sigmf-meta')}-{name}.sigmf-meta"
+                    writers.append(
+                        block.record(path, format, fields=fields, overwrite=args.overwrite)
+                    )
+            yield Radios(blocks.get("sent"), blocks.get("received"), block.rate_hz)
+    finally:
+        for block in blocks.values() if report else ():
+            for problem in block.problems():
+                _say(f"{block.tuner.direction}: {problem}")
+        for writer in writers:
+            if writer.samples and writer.path.exists():
+                _say(f"recorded {writer.path}: {writer.samples:,} samples")

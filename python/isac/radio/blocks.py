@@ -1,0 +1,245 @@
+"""The `usrp_sink` and `usrp_source` blocks."""
+
+import math
+import os
+import time
+import weakref
+from collections.abc import Iterator
+from typing import Any, Self
+
+import pmt
+from gnuradio import gr, uhd
+
+from ..recordings import RecordingWriter
+from .clock import SampleClock
+from .streams import BUFFER_SAMPLES, BurstTimer, InputWatch, TransmitEvents
+from .tuner import RadioError, RadioSettings, Tuner
+
+CALL_SAMPLES = 1 << 15  # in one call to UHD
+LAST_REPORT_S = 0.3  # gr-uhd looks for the radio's reports only every 0.2 s
+KEEP_UP = "lower the rate, close other programs, and use USB 3 or the wire format sc8"
+_ONE_STREAM = gr.io_signature(1, 1, gr.sizeof_gr_complex)
+
+
+def _many(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"
+
+
+def _unsubscribe_all(usrp: Any) -> None:
+    """gr-uhd's sink reports from a thread of its own, and aborts if a subscriber is gone."""
+    port = pmt.intern("async_msgs")
+    while pmt.is_pair(subscribers := usrp.message_subscribers(port)):
+        usrp.message_port_unsub(port, pmt.car(subscribers))
+
+
+class _Direction:
+    """What the two blocks share. `tuner` has the granted values, and gr-uhd's block as `usrp`."""
+
+    tuner: Tuner
+    _tap: BurstTimer | InputWatch
+
+    @property
+    def rate_hz(self) -> float:
+        """As the radio granted it."""
+        return self.tuner.rate_hz
+
+    @property
+    def error(self) -> Exception | None:
+        """Why the block stopped, if it failed."""
+        return self._tap.error
+
+    def set_frequency(self, frequency_hz: float | None) -> None:
+        if frequency_hz:
+            self.tuner.set_frequency(frequency_hz)
+            self._tap.note_change(frequency_hz=frequency_hz)
+
+    def set_gain(self, gain_db: float) -> None:
+        self.tuner.set_gain(gain_db)
+        self._tap.note_change(gain_db=self.tuner.gain_db)
+
+    def request(self, setting: str, value: float) -> None:
+        """As a setter, but a refusal is logged, since an exception would end a Qt window."""
+        try:
+            getattr(self, f"set_{setting}")(value)
+        except RadioError as error:
+            gr.logger("usrp").error(f"kept its {setting}: {error}")
+
+    def record(
+        self, path: str | os.PathLike[str], pulse_format: Any = None, **options: Any
+    ) -> RecordingWriter:
+        """Saves the stream with its device times, until `close`. Call it before starting.
+        `options` are those of `RecordingWriter`."""
+        tuner = self.tuner
+        self._tap.writer = RecordingWriter(
+            path,
+            tuner.rate_hz,
+            tuner.frequency_hz,
+            pulse_format,
+            gain_db=tuner.gain_db,
+            hardware=tuner.describe(),
+            **options,
+        )
+        self._tap.writer.fields.update(product=tuner.product, serial=tuner.serial)
+        return self._tap.writer
+
+    def close(self) -> None:
+        """Once the flowgraph has ended, puts the recording in place, if it has any samples."""
+        writer, self._tap.writer = self._tap.writer, None
+        if writer and (self.error or not writer.samples):
+            writer.discard()
+        elif writer:
+            writer.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *failure: object) -> None:
+        self.close()
+
+
+class usrp_sink(_Direction, gr.hier_block2):  # type: ignore[misc]
+    """Transmits tagged bursts, each at a time of its own on the radio's sample grid.
+
+    The output, which need not be connected, is the input with its `tx_time` tags. The port "faults"
+    gives gr-uhd's `async_msgs`. Without a frequency the bursts wait for `set_frequency`.
+
+    Args:
+        lead_s: how far ahead a burst is timed after a pause. The host may stall for about as long.
+        gap_samples: between two bursts; the radio needs a moment to rearm.
+    """
+
+    _tap: BurstTimer
+
+    def __init__(
+        self,
+        settings: RadioSettings,
+        *,
+        length_tag: str = "packet_len",
+        lead_s: float = 0.05,
+        gap_samples: int = 160,
+    ) -> None:
+        gr.hier_block2.__init__(self, "usrp_sink", _ONE_STREAM, _ONE_STREAM)
+        if not 1e-4 <= lead_s <= 0.8:  # gr-uhd gives the radio one second to take samples
+            raise ValueError(f"the lead must be from 0.0001 to 0.8 s, not {lead_s}")
+        if gap_samples < 1 or not length_tag:
+            raise ValueError("gap_samples must be at least 1, and length_tag must not be empty")
+        self.tuner = Tuner(settings, "transmit", lambda *args: uhd.usrp_sink(*args, length_tag))
+        self.tuner.usrp.set_max_noutput_items(CALL_SAMPLES)
+        self._tap = BurstTimer(SampleClock(self.tuner.usrp), length_tag, lead_s, gap_samples)
+        self._events = TransmitEvents()
+        self.connect(self, self._tap, self.tuner.usrp)
+        self.connect(self._tap, self)
+        self.message_port_register_hier_out("faults")
+        self.msg_connect(self.tuner.usrp, "async_msgs", self, "faults")
+        self.msg_connect(self.tuner.usrp, "async_msgs", self._events, "events")
+        weakref.finalize(self, _unsubscribe_all, self.tuner.usrp)
+        if settings.frequency_hz is not None:
+            self._tap.may_send.set()
+
+    def set_frequency(self, frequency_hz: float | None) -> None:
+        """None or 0 makes further bursts wait."""
+        super().set_frequency(frequency_hz)
+        if frequency_hz:
+            self._tap.may_send.set()
+        else:
+            self._tap.may_send.clear()
+
+    def drain(self) -> None:
+        """Waits until the input has ended and its last burst has left the antenna."""
+        self._tap.has_stopped.wait()
+        clock = self._tap.clock
+        while (end := self._tap.end) is not None and (left := end - clock.now()) > 0:
+            time.sleep(min(max(left / self.rate_hz, 0.002), 0.1))
+
+    def close(self) -> None:
+        """Once the flowgraph has ended, waits for the radio's last reports, and puts the
+        recording in place."""
+        deadline = time.monotonic() + LAST_REPORT_S
+        self._events.take_leftovers()
+        while self._events.counts.total() < self._tap.counts["bursts"]:
+            if time.monotonic() > deadline:
+                break
+            time.sleep(0.01)
+            self._events.take_leftovers()
+        _unsubscribe_all(self.tuner.usrp)
+        if self._tap.writer:
+            self._tap.writer.fields["faults"] = self._events.faults
+        super().close()
+
+    def counters(self) -> dict[str, int]:
+        """ "bursts" and "samples" handed over; "pauses" in which the radio had nothing to send;
+        and what it reported: "completed", "late_bursts", "underflows" and "sequence_errors"."""
+        events = self._events.counts
+        return {
+            **{name: self._tap.counts[name] for name in ("bursts", "samples", "pauses")},
+            "completed": events["burst_ack"],
+            "late_bursts": events["time_error"],
+            "underflows": events["underflow"] + events["underflow_in_packet"],
+            "sequence_errors": events["seq_error"] + events["seq_error_in_burst"],
+        }
+
+    def problems(self) -> Iterator[str]:
+        """What went wrong so far, and what to change."""
+        counts = self.counters()
+        if late := counts["late_bursts"]:
+            yield (
+                f"{_many(late, 'late burst')} of {counts['bursts']:,}, which the radio dropped; "
+                "raise the lead or lower the rate"
+            )
+        if underflows := counts["underflows"]:
+            yield f"{_many(underflows, 'underflow')} cut bursts short; {KEEP_UP}"
+        if errors := counts["sequence_errors"]:
+            yield (
+                f"{_many(errors, 'sequence error')}: samples were lost on the way to the radio; "
+                "check its cable, and connect it without a hub or a switch"
+            )
+
+
+class usrp_source(_Direction, gr.hier_block2):  # type: ignore[misc]
+    """Receives, with gr-uhd's `rx_time` tags, from an instant on the radio's sample grid."""
+
+    _tap: InputWatch
+
+    def __init__(self, settings: RadioSettings) -> None:
+        gr.hier_block2.__init__(self, "usrp_source", gr.io_signature(0, 0, 0), _ONE_STREAM)
+        self.tuner = Tuner(settings, "receive", lambda *args: uhd.usrp_source(*args, False))
+        usrp = self.tuner.usrp
+        usrp.set_recv_timeout(0.1, False)  # whole calls, not single packets
+        usrp.set_max_noutput_items(CALL_SAMPLES)
+        usrp.set_min_output_buffer(0, BUFFER_SAMPLES)
+        usrp.start()  # only makes the stream, which must exist when the watch commands it
+        self._tap = InputWatch(SampleClock(usrp), usrp)
+        self.connect(usrp, self._tap, self)
+
+    def end_in(self, delay_s: float = 0.0) -> None:
+        """Ends the stream that long from now on the radio's clock, with all samples until then."""
+        self._tap.end_at = self._tap.clock.now() + self._tap.clock.samples(delay_s)
+
+    def limit(self, duration_s: float) -> None:
+        """Ends the stream after that much of it."""
+        if not 0 < duration_s < math.inf:
+            raise ValueError(f"the duration must be above 0 s, not {duration_s}")
+        self._tap.most_samples = self._tap.clock.samples(duration_s)
+
+    @property
+    def peak(self) -> float:
+        """The largest I or Q so far, of a full scale of 1."""
+        return self._tap.peak
+
+    def counters(self) -> dict[str, int]:
+        names = ("samples", "overflows", "lost_samples", "clipped_samples")
+        return {name: self._tap.counts[name] for name in names}
+
+    def problems(self) -> Iterator[str]:
+        """What went wrong so far, and what to change."""
+        counts = self.counters()
+        if overflows := counts["overflows"]:
+            yield (
+                f"{_many(overflows, 'overflow')} lost {counts['lost_samples']:,} received samples; "
+                f"{KEEP_UP}"
+            )
+        if clipped := counts["clipped_samples"]:
+            yield (
+                f"the input clips in {clipped:,} of {counts['samples']:,} samples; lower the "
+                f"receive gain from {self.tuner.gain_db:g} dB, or attenuate the signal"
+            )

@@ -1,0 +1,264 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+// A UHD plug-in that answers to type=fake, with the property tree and the limits of a B210.
+#include "listener.h"
+#include "require.h"
+#include "sender.h"
+
+#include <uhd/device.hpp>
+#include <uhd/property_tree.hpp>
+#include <uhd/types/ranges.hpp>
+#include <uhd/types/sensors.hpp>
+#include <uhd/usrp/mboard_eeprom.hpp>
+#include <uhd/usrp/subdev_spec.hpp>
+
+namespace fake
+{
+
+namespace
+{
+using names = std::vector<std::string>;
+using uhd::fs_path;
+using uhd::meta_range_t;
+
+constexpr double highest_clock_hz = 61.44e6;
+
+/// The divisors that the B210's filters have.
+int64_t nearest_divisor(double wanted)
+{
+    const int64_t step = wanted > 256 ? 4 : wanted > 128 ? 2 : 1;
+    return step * std::llround(std::clamp(wanted, 1., 512.) / static_cast<double>(step));
+}
+
+/// As UHD chooses it: the highest power of two times the rate, but never twice the rate.
+double automatic_clock_hz(double rate_hz)
+{
+    gr::isac::require(rate_hz >= 1 && rate_hz <= highest_clock_hz + 0.1,
+                      "Requested sampling rate (", rate_hz / 1e6,
+                      " Msps) exceeds maximum tick rate.");
+    const double multiple = std::exp2(std::floor(std::log2((highest_clock_hz + 0.1) / rate_hz)));
+    return std::round(rate_hz) * (multiple == 2 ? 1 : multiple);
+}
+
+class b210 : public uhd::device
+{
+public:
+    explicit b210(const settings& options) : d_radio(std::make_shared<radio>(options))
+    {
+        _type = USRP;
+        _tree = uhd::property_tree::make();
+        _tree->create<std::string>("/name").set("Fake device");
+        add_board(options);
+        add_clocks(options);
+        for (size_t channel = 0; channel < 2; ++channel) {
+            add_chain("tx", channel, d_radio->tx[channel], {0, most_tx_gain_db, 0.25}, {"TX/RX"});
+            add_chain("rx", channel, d_radio->rx[channel], {0, 76, 1}, {"TX/RX", "RX2"});
+        }
+    }
+
+    uhd::rx_streamer::sptr get_rx_stream(const uhd::stream_args_t& args) override
+    {
+        return std::make_shared<listener>(d_radio, checked(args));
+    }
+
+    uhd::tx_streamer::sptr get_tx_stream(const uhd::stream_args_t& args) override
+    {
+        auto stream = std::make_shared<sender>(d_radio, checked(args));
+        const std::lock_guard guard(d_radio->mutex);
+        d_sender = stream;
+        return stream;
+    }
+
+    bool recv_async_msg(uhd::async_metadata_t& metadata, double timeout_s) override
+    {
+        const auto stream = current_sender();
+        return stream && stream->recv_async_msg(metadata, timeout_s);
+    }
+
+private:
+    static uhd::stream_args_t checked(uhd::stream_args_t args)
+    {
+        args.channels.resize(std::max<size_t>(args.channels.size(), 1));
+        gr::isac::require(args.channels.size() == 1 && args.cpu_format == "fc32",
+                          "the fake device streams one channel of fc32");
+        return args;
+    }
+
+    std::shared_ptr<sender> current_sender()
+    {
+        const std::lock_guard guard(d_radio->mutex);
+        return d_sender.lock();
+    }
+
+    /// A property whose reader and writer run under the radio's lock.
+    template <typename T>
+    void add(const fs_path& path, std::function<T()> read, std::function<void(const T&)> write)
+    {
+        _tree->create<T>(path)
+            .set_publisher([this, read] {
+                const std::lock_guard guard(d_radio->mutex);
+                return read();
+            })
+            .add_coerced_subscriber([this, write](const T& value) {
+                const std::lock_guard guard(d_radio->mutex);
+                write(value);
+            });
+    }
+
+    void add_choice(const fs_path& path, std::string& chosen, const names& options)
+    {
+        _tree->create<names>(path / "options").set(options);
+        add<std::string>(
+            path / "value", [&chosen] { return chosen; },
+            [&chosen, options](const std::string& name) {
+                gr::isac::require(std::ranges::count(options, name) > 0, "unknown option ", name);
+                chosen = name;
+            });
+    }
+
+    void add_board(const settings& options)
+    {
+        _tree->create<std::string>(d_board / "name").set("B210 (fake)");
+        uhd::usrp::mboard_eeprom_t eeprom;
+        eeprom["serial"] = options.serial;
+        _tree->create<uhd::usrp::mboard_eeprom_t>(d_board / "eeprom").set(eeprom);
+        for (const std::string direction : {"tx", "rx"}) {
+            _tree->create<uhd::usrp::subdev_spec_t>(d_board / (direction + "_subdev_spec"))
+                .set(uhd::usrp::subdev_spec_t("A:A A:B"));
+            _tree->create<int>(d_board / (direction + "_codecs") / "A" / "gains");
+        }
+    }
+
+    void add_clocks(const settings& options)
+    {
+        add_choice(d_board / "clock_source", d_clock_source, {"internal", "external"});
+        add_choice(d_board / "time_source", d_time_source, {"none", "internal", "external"});
+        add<uhd::sensor_value_t>(
+            d_board / "sensors" / "ref_locked",
+            [this] {
+                const bool locked = d_clock_source == "external" && d_radio->options.reference > 0;
+                return uhd::sensor_value_t("Ref", locked, "locked", "unlocked");
+            },
+            [](const auto&) {});
+        add<double>(
+            d_board / "tick_rate", [this] { return d_radio->tx[0].clock_hz; },
+            [this](double rate_hz) {
+                set_clock(std::clamp(std::round(rate_hz), 220e3, highest_clock_hz));
+                d_clock_is_automatic = false;
+            });
+        if (options.master_clock_rate > 0) {
+            _tree->access<double>(d_board / "tick_rate").set(options.master_clock_rate);
+        }
+        _tree->create<uhd::time_spec_t>(d_board / "time" / "now")
+            .set_publisher([this] { return time_now(); })
+            .add_coerced_subscriber([this](const auto& time) { shift_time(time - time_now()); });
+        _tree->create<uhd::time_spec_t>(d_board / "time" / "pps")
+            .set_publisher([this] { return uhd::time_spec_t(time_now().get_full_secs(), 0.); })
+            .add_coerced_subscriber([this](const auto& time) { // takes effect at once
+                shift_time(time - uhd::time_spec_t(time_now().get_full_secs() + 1, 0.));
+            });
+        _tree->create<uhd::time_spec_t>(d_board / "time" / "cmd"); // commands are never delayed
+    }
+
+    uhd::time_spec_t time_now()
+    {
+        if (const auto stream = current_sender()) {
+            stream->notice_clock_reading();
+        }
+        const chain path = d_radio->copy_of(d_radio->tx[0]);
+        return d_radio->time_of(std::llround(d_radio->medium->now_s() * d_radio->ticks_per_s(path)),
+                                path);
+    }
+
+    void shift_time(const uhd::time_spec_t& shift)
+    {
+        const std::lock_guard guard(d_radio->mutex);
+        d_radio->time_offset += shift;
+    }
+
+    void set_clock(double clock_hz)
+    {
+        for (auto* direction : {&d_radio->tx, &d_radio->rx}) {
+            for (chain& path : *direction) {
+                path.ticks_per_sample = nearest_divisor(clock_hz / path.rate_hz());
+                path.clock_hz = clock_hz;
+            }
+        }
+    }
+
+    void add_chain(const std::string& direction, size_t channel, chain& path,
+                   const meta_range_t& gains, const names& antennas)
+    {
+        const fs_path dsp = d_board / (direction + "_dsps") / channel;
+        add<double>(
+            dsp / "rate" / "value", [&path] { return path.rate_hz(); },
+            [this, &path](double rate_hz) {
+                if (d_clock_is_automatic) {
+                    set_clock(automatic_clock_hz(rate_hz));
+                }
+                path.ticks_per_sample = nearest_divisor(path.clock_hz / rate_hz);
+            });
+        add<meta_range_t>(
+            dsp / "rate" / "range",
+            [&path] { return meta_range_t(path.clock_hz / 512, path.clock_hz); },
+            [](const auto&) {});
+        add<double>(
+            dsp / "freq" / "value", [&path] { return path.dsp_hz; },
+            [&path](double hz) { path.dsp_hz = std::remainder(hz, path.clock_hz); });
+        add<meta_range_t>(
+            dsp / "freq" / "range",
+            [&path] { return meta_range_t(-path.clock_hz / 2, path.clock_hz / 2); },
+            [](const auto&) {});
+
+        const fs_path front =
+            d_board / "dboards" / "A" / (direction + "_frontends") / (channel == 0 ? "A" : "B");
+        const meta_range_t frequencies(50e6, 6e9);
+        _tree->create<std::string>(front / "name").set("FE-" + direction);
+        _tree->create<meta_range_t>(front / "freq" / "range").set(frequencies);
+        add<double>(
+            front / "freq" / "value", [&path] { return path.lo_hz; },
+            [this, &path, frequencies](double hz) {
+                path.lo_hz = frequencies.clip(hz);
+                path.lo_turns = std::uniform_real_distribution()(d_radio->random);
+            });
+        _tree->create<meta_range_t>(front / "gains" / "PGA" / "range").set(gains);
+        add<double>(
+            front / "gains" / "PGA" / "value", [&path] { return path.gain_db; },
+            [&path, gains](double gain_db) { path.gain_db = gains.clip(gain_db, true); });
+        _tree->create<double>(front / "bandwidth" / "value").set(56e6);
+        _tree->create<meta_range_t>(front / "bandwidth" / "range").set({200e3, 56e6});
+        _tree->create<uhd::sensor_value_t>(front / "sensors" / "lo_locked")
+            .set(uhd::sensor_value_t("LO", true, "locked", "unlocked"));
+        path.antenna = antennas.back();
+        add_choice(front / "antenna", path.antenna, antennas);
+    }
+
+    const fs_path d_board = "/mboards/0";
+    std::shared_ptr<radio> d_radio;
+    std::weak_ptr<sender> d_sender;
+    std::string d_clock_source = "internal";
+    std::string d_time_source = "none";
+    bool d_clock_is_automatic = true;
+};
+
+/// UHD keeps one device for each address, so equal arguments open the same radio.
+uhd::device_addrs_t find(const uhd::device_addr_t& hint)
+{
+    return hint.get("type", "") == "fake" ? uhd::device_addrs_t{hint} : uhd::device_addrs_t{};
+}
+
+uhd::device::sptr make(const uhd::device_addr_t& address)
+{
+    std::map<std::string, std::string> arguments;
+    for (const std::string& key : address.keys()) {
+        arguments[key] = address[key];
+    }
+    return std::make_shared<b210>(settings(arguments));
+}
+
+[[gnu::constructor]] void register_fake()
+{
+    uhd::device::register_device(find, make, uhd::device::USRP);
+}
+} // namespace
+
+} // namespace fake

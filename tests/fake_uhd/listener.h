@@ -1,0 +1,50 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+#pragma once
+
+#include "scene.h"
+
+#include <uhd/stream.hpp>
+#include <uhd/version.hpp>
+
+namespace fake
+{
+
+/// A B210's receive stream. It starts on a tick of the master clock, which may lie between two of
+/// the transmitter's samples, and after an overflow it starts again at once.
+class listener : public uhd::rx_streamer
+{
+public:
+    listener(std::shared_ptr<radio> owner, const uhd::stream_args_t& args);
+    ~listener() override;
+
+    size_t get_num_channels() const override { return 1; }
+    size_t get_max_num_samps() const override { return frame_samples; }
+    size_t recv(const buffs_type& buffers, size_t most, uhd::rx_metadata_t& metadata,
+                double timeout_s, bool one_packet) override;
+    void issue_stream_cmd(const uhd::stream_cmd_t& command) override;
+#if UHD_VERSION >= 4080000
+    void post_input_action(const std::shared_ptr<uhd::rfnoc::action_info>&, size_t) override {}
+#endif
+
+private:
+    int64_t hold_at_overflow();
+    int64_t buffer_samples() const;
+    void convert(std::span<sample> out);
+
+    std::shared_ptr<radio> d_radio;
+    uint64_t d_identity = new_identity();
+    size_t d_channel;
+    int d_bits;
+    gr::isac::impairer d_converter;
+
+    std::mutex d_mutex; // guards all below
+    chain d_chain;
+    int64_t d_samples_left = 0;
+    int64_t d_next_tick = 0;
+    int64_t d_delivered = 0;
+    std::set<double> d_overflows;
+    std::optional<scene> d_scene;
+    std::pair<emitter, double> d_scene_is_for; // and the frequency that the receiver is tuned to
+};
+
+} // namespace fake

@@ -1,0 +1,98 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+#pragma once
+
+#include "air.h"
+#include "settings.h"
+
+#include <uhd/types/time_spec.hpp>
+
+#include <array>
+#include <numbers>
+#include <random>
+
+namespace fake
+{
+
+constexpr int64_t frame_samples = 2044; // in one USB transfer of a B210
+constexpr double most_tx_gain_db = 89.75;
+constexpr double tx_full_scale_dbm = 10;  // at the highest gain
+constexpr double rx_full_scale_dbm = -10; // at the lowest gain
+constexpr double open_port_db = -70;      // what reaches a port with nothing on it
+
+inline double amplitude_of(double level_db)
+{
+    return std::pow(10, level_db / 20);
+}
+
+inline sample phasor(double amplitude, double turns)
+{
+    return sample(std::polar(amplitude, 2 * std::numbers::pi * std::remainder(turns, 1.)));
+}
+
+/// One direction of one channel.
+struct chain {
+    double clock_hz = 16e6;
+    int64_t ticks_per_sample = 128;
+    double lo_hz = 100e6;
+    double dsp_hz = 0;
+    double lo_turns = 0;
+    double gain_db = 0;
+    std::string antenna;
+
+    double rate_hz() const { return clock_hz / static_cast<double>(ticks_per_sample); }
+};
+
+/// The state that a device's property tree and its streams share.
+struct radio {
+    explicit radio(const settings& given)
+        : options(given), medium(air::open(given.air)),
+          seed(std::hash<std::string>{}(given.serial) + static_cast<uint64_t>(given.seed)),
+          random(seed), time_offset(given.time_s)
+    {
+    }
+
+    const settings options;
+    const std::shared_ptr<air> medium;
+    const uint64_t identity = new_identity();
+    const uint64_t seed;
+
+    std::mutex mutex; // guards all below
+    std::mt19937_64 random;
+    uhd::time_spec_t time_offset;
+    std::array<chain, 2> tx;
+    std::array<chain, 2> rx;
+
+    chain copy_of(const chain& original)
+    {
+        const std::lock_guard guard(mutex);
+        return original;
+    }
+
+    /// The radio's own ticks count from the air's beginning, at its own clock's speed.
+    double ticks_per_s(const chain& path) const { return path.clock_hz * (1 + options.ppm * 1e-6); }
+
+    int64_t ticks_of(const uhd::time_spec_t& time, const chain& path)
+    {
+        return time.to_ticks(path.clock_hz) - offset_ticks(path);
+    }
+
+    uhd::time_spec_t time_of(int64_t ticks, const chain& path)
+    {
+        return uhd::time_spec_t::from_ticks(ticks + offset_ticks(path), path.clock_hz);
+    }
+
+    /// Whole samples, so that the device's time and the air have one grid.
+    int64_t offset_ticks(const chain& path)
+    {
+        const std::lock_guard guard(mutex);
+        return time_offset.to_ticks(path.clock_hz) / path.ticks_per_sample * path.ticks_per_sample;
+    }
+};
+
+/// How many of a converter's 12 bits survive a wire format.
+inline int wire_bits(const std::string& format)
+{
+    return format == "sc8" ? 8 : 12;
+}
+
+} // namespace fake

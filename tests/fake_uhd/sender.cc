@@ -1,0 +1,190 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+#include "sender.h"
+
+#include "waiting.h"
+
+namespace fake
+{
+
+namespace
+{
+constexpr int64_t injected_underflow_samples = 1000; // into the burst
+constexpr size_t most_events = 1000;                 // as in UHD, the oldest then go
+
+gr::isac::impairments converter_of(int bits)
+{
+    gr::isac::impairments converter;
+    converter.adc_bits = bits;
+    return converter;
+}
+} // namespace
+
+sender::sender(std::shared_ptr<radio> owner, const uhd::stream_args_t& args)
+    : d_radio(std::move(owner)), d_channel(args.channels.at(0)),
+      d_drops_bursts(args.args.get("underflow_policy", "") == "next_burst"),
+      d_converter(converter_of(wire_bits(args.otw_format)), 0),
+      d_chain(d_radio->copy_of(d_radio->tx.at(d_channel)))
+{
+    hold_at_next();
+}
+
+sender::~sender()
+{
+    d_radio->medium->hold(d_identity, 0, 0);
+}
+
+double sender::samples_per_s() const
+{
+    return d_radio->ticks_per_s(d_chain) / static_cast<double>(d_chain.ticks_per_sample);
+}
+
+/// Returns the index of the sample that is leaving the antenna.
+int64_t sender::hold_at_next()
+{
+    const double now_s = d_radio->medium->hold(
+        d_identity, static_cast<double>(d_next) / samples_per_s(), d_radio->options.patience_s);
+    return std::llround(now_s * samples_per_s());
+}
+
+void sender::notice_clock_reading()
+{
+    const std::lock_guard guard(d_mutex);
+    if (d_radio->medium->now_s() > static_cast<double>(d_next) / samples_per_s() + 0.01) {
+        hold_at_next();
+    }
+}
+
+void sender::report(event_code code, int64_t index)
+{
+    uhd::async_metadata_t event{};
+    event.channel = 0;
+    event.has_time_spec = true;
+    event.time_spec = d_radio->time_of(index * d_chain.ticks_per_sample, d_chain);
+    event.event_code = code;
+    if (d_events.size() == most_events) {
+        d_events.pop_front();
+    }
+    d_events.emplace_back((static_cast<double>(index) - 0.5) / samples_per_s(), event);
+}
+
+void sender::fail(event_code code, int64_t index, bool drops_burst)
+{
+    report(code, index);
+    d_dropping = true;
+    d_in_burst = drops_burst;
+}
+
+void sender::begin_burst(const uhd::tx_metadata_t& metadata)
+{
+    const auto time = metadata.has_time_spec ? metadata.time_spec : d_start_time;
+    d_start_time.reset();
+    const int64_t earliest = std::max(hold_at_next(), d_emitted_end) + 1;
+    d_next = time ? std::llround(static_cast<double>(d_radio->ticks_of(*time, d_chain)) /
+                                 static_cast<double>(d_chain.ticks_per_sample))
+                  : earliest + frame_samples;
+    d_burst_first = d_next;
+    d_first_burst_s = d_first_burst_s.value_or(static_cast<double>(d_next) / samples_per_s());
+    d_in_burst = true;
+    d_dropping = false;
+    d_bursts += 1;
+    d_lo_jump_turns += d_radio->options.lo_jump_bursts.contains(d_bursts) ? 0.3 : 0;
+    if (d_next < earliest) {
+        fail(event_code::EVENT_CODE_TIME_ERROR, earliest, d_drops_bursts);
+    } else if (d_radio->options.late_bursts.contains(d_bursts)) {
+        fail(event_code::EVENT_CODE_TIME_ERROR, d_next + 1, true);
+    }
+}
+
+void sender::end_burst()
+{
+    if (d_in_burst && !d_dropping) {
+        report(event_code::EVENT_CODE_BURST_ACK, d_next);
+    }
+    d_in_burst = false;
+}
+
+void sender::emit(std::span<const sample> samples)
+{
+    const settings& options = d_radio->options;
+    const bool is_wired = options.tx_port == std::to_string(d_channel) + ":" + d_chain.antenna;
+    const double level_dbm =
+        tx_full_scale_dbm + d_chain.gain_db - most_tx_gain_db + (is_wired ? 0 : open_port_db);
+    // The DSP's oscillator starts anew with each burst, while the LO runs on.
+    const double dsp_turns =
+        -d_chain.dsp_hz / d_chain.rate_hz() * static_cast<double>(d_burst_first);
+    const sample gain =
+        phasor(amplitude_of(level_dbm), d_chain.lo_turns + d_lo_jump_turns + dsp_turns);
+    d_scratch.resize(samples.size());
+    d_converter.push(samples);
+    d_converter.pull(d_scratch);
+    for (sample& value : d_scratch) {
+        value *= gain;
+    }
+    d_radio->medium->write({d_radio->identity, d_chain.rate_hz(), d_chain.lo_hz + d_chain.dsp_hz,
+                            options.ppm, d_first_burst_s.value_or(0)},
+                           d_next, d_scratch);
+    d_emitted_end = d_next + std::ssize(samples);
+}
+
+size_t sender::send(const buffs_type& buffers, size_t count, const uhd::tx_metadata_t& metadata,
+                    double timeout_s)
+{
+    std::unique_lock lock(d_mutex);
+    d_chain = d_radio->copy_of(d_radio->tx.at(d_channel));
+    if (count == 0) { // gr-uhd starts and stops with an empty packet
+        d_start_time = metadata.has_time_spec ? std::optional(metadata.time_spec) : std::nullopt;
+        if (metadata.end_of_burst) {
+            end_burst();
+            d_radio->medium->hold(d_identity, 0, 0);
+        }
+        return 0;
+    }
+    if (!d_in_burst) {
+        begin_burst(metadata);
+    }
+    const auto queue_samples =
+        static_cast<int64_t>(d_radio->options.num_send_frames) * frame_samples;
+    const int64_t starves_at = d_radio->options.underflow_bursts.contains(d_bursts)
+                                   ? d_burst_first + injected_underflow_samples
+                                   : INT64_MAX;
+    std::span rest(static_cast<const sample*>(buffers[0]), count);
+    for (const deadline end(timeout_s); !rest.empty() && !d_dropping;) {
+        const int64_t now = hold_at_next();
+        const int64_t part = std::min({std::ssize(rest), queue_samples / 4, starves_at - d_next});
+        if (d_next < now && !metadata.has_time_spec) { // untimed samples simply go out later
+            report(event_code::EVENT_CODE_UNDERFLOW, d_next);
+            d_next = now + frame_samples;
+        } else if (d_next < now || part <= 0) {
+            fail(event_code::EVENT_CODE_UNDERFLOW, d_next, d_drops_bursts || part <= 0);
+        } else if (d_next + part <= now + queue_samples) {
+            emit(rest.first(part));
+            rest = rest.subspan(part);
+            d_next += part;
+        } else if (!end.nap(lock, static_cast<double>(d_next + part - now - queue_samples) /
+                                      samples_per_s())) {
+            return count - rest.size();
+        }
+    }
+    d_next += std::ssize(rest);
+    hold_at_next();
+    if (metadata.end_of_burst) {
+        end_burst();
+    }
+    return count;
+}
+
+bool sender::recv_async_msg(uhd::async_metadata_t& metadata, double timeout_s)
+{
+    std::unique_lock lock(d_mutex);
+    const deadline end(timeout_s);
+    while (d_events.empty() || d_events.front().first > d_radio->medium->now_s()) {
+        if (!end.nap(lock, 1)) {
+            return false;
+        }
+    }
+    metadata = d_events.front().second;
+    d_events.pop_front();
+    return true;
+}
+
+} // namespace fake

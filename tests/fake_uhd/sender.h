@@ -1,0 +1,67 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+#pragma once
+
+#include "channel/impairer.h"
+#include "radio.h"
+
+#include <uhd/stream.hpp>
+#include <uhd/version.hpp>
+
+#include <deque>
+
+namespace fake
+{
+
+/// A B210's transmit stream. A packet that is late or follows an underflow is reported and
+/// dropped, and with `underflow_policy=next_burst` so is the rest of its burst.
+class sender : public uhd::tx_streamer
+{
+public:
+    sender(std::shared_ptr<radio> owner, const uhd::stream_args_t& args);
+    ~sender() override;
+
+    size_t get_num_channels() const override { return 1; }
+    size_t get_max_num_samps() const override { return frame_samples; }
+    size_t send(const buffs_type& buffers, size_t count, const uhd::tx_metadata_t& metadata,
+                double timeout_s) override;
+    bool recv_async_msg(uhd::async_metadata_t& metadata, double timeout_s) override;
+#if UHD_VERSION >= 4080000
+    void post_output_action(const std::shared_ptr<uhd::rfnoc::action_info>&, size_t) override {}
+#endif
+
+    /// A host that reads the clock after a silence is about to time a burst, so the air waits.
+    void notice_clock_reading();
+
+private:
+    using event_code = uhd::async_metadata_t::event_code_t;
+
+    void begin_burst(const uhd::tx_metadata_t& metadata);
+    void end_burst();
+    void fail(event_code code, int64_t index, bool drops_burst);
+    void emit(std::span<const sample> samples);
+    void report(event_code code, int64_t index);
+    int64_t hold_at_next();
+    double samples_per_s() const;
+
+    std::shared_ptr<radio> d_radio;
+    uint64_t d_identity = new_identity();
+    size_t d_channel;
+    bool d_drops_bursts;
+    gr::isac::impairer d_converter;
+    std::vector<sample> d_scratch;
+
+    std::mutex d_mutex; // guards all below
+    chain d_chain;
+    std::optional<double> d_first_burst_s;
+    std::optional<uhd::time_spec_t> d_start_time; // from an empty first packet
+    double d_bursts = -1;
+    bool d_in_burst = false;
+    bool d_dropping = false;
+    int64_t d_burst_first = 0;
+    int64_t d_next = 0;
+    int64_t d_emitted_end = -1;
+    double d_lo_jump_turns = 0;
+    std::deque<std::pair<double, uhd::async_metadata_t>> d_events; // with the air's time
+};
+
+} // namespace fake

@@ -1,0 +1,90 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+#include "settings.h"
+
+#include "require.h"
+
+#include <gnuradio/isac/impairments.h>
+
+namespace fake
+{
+
+namespace
+{
+using gr::isac::in_range;
+using gr::isac::require;
+
+std::vector<std::string> split(const std::string& text, char separator)
+{
+    std::vector<std::string> parts;
+    std::istringstream stream(text);
+    for (std::string part; std::getline(stream, part, separator);) {
+        parts.push_back(part);
+    }
+    return parts;
+}
+
+double number(const char* name, const std::string& text, double lowest, double highest)
+{
+    char* end = nullptr;
+    const double value = std::strtod(text.c_str(), &end);
+    require(!text.empty() && *end == 0, name, " must be a number, not '", text, "'");
+    return in_range(name, value, lowest, highest);
+}
+} // namespace
+
+settings::settings(std::map<std::string, std::string> arguments)
+{
+    const auto text = [&](const char* name, const std::string& otherwise = "") {
+        const auto entry = arguments.extract(name);
+        return entry ? entry.mapped() : otherwise;
+    };
+    const auto read = [&](const char* name, double& value, double lowest, double highest) {
+        if (arguments.contains(name)) {
+            value = number(name, text(name), lowest, highest);
+        }
+    };
+    const auto read_counts = [&](const char* name, std::set<double>& values) {
+        for (const std::string& part : split(text(name), '/')) {
+            values.insert(static_cast<double>(static_cast<int64_t>(number(name, part, 0, 1e15))));
+        }
+    };
+    text("type");
+    serial = text("serial", serial);
+    air = text("air");
+    read("patience_s", patience_s, 0, 3600);
+    read("time_s", time_s, 0, 4e9);
+    read("seed", seed, 0, 4e9);
+    read("master_clock_rate", master_clock_rate, 220e3, 61.44e6);
+    read("num_send_frames", num_send_frames, 2, 256);
+    read("num_recv_frames", num_recv_frames, 2, 256);
+    read("reference", reference, 0, 1);
+    read("ppm", ppm, -200, 200);
+    read("delay_samples", delay_samples, 0, 1e4);
+    read("noise_figure_db", noise_figure_db, -50, 60);
+    tx_port = text("tx_port", tx_port);
+    rx_port = text("rx_port", rx_port);
+    read("isolation_db", isolation_db, 0, 300);
+    read("antenna_gain_db", antenna_gain_db, -30, 60);
+    read("path_loss_db", path_loss_db, 0, 300);
+    read("phase_noise_deg", phase_noise_deg, 0, 180);
+    fading = text("fading", fading);
+    gr::isac::impairments tried;
+    tried.fading = fading;
+    tried.checked();
+    for (const std::string& part : split(text("targets"), '/')) {
+        const auto values = split(part, ':');
+        require(values.size() == 3, "a target is RANGE_M:VELOCITY_MPS:AREA_M2, not '", part, "'");
+        targets.push_back({number("a target's range", values[0], 1, 1e4),
+                           number("a target's velocity", values[1], -1e3, 1e3),
+                           number("a target's area", values[2], 0, 1e6)});
+    }
+    read_counts("late_bursts", late_bursts);
+    read_counts("underflow_bursts", underflow_bursts);
+    read_counts("lo_jump_bursts", lo_jump_bursts);
+    read_counts("overflow_samples", overflow_samples);
+    for (const auto& [name, value] : arguments) {
+        require(false, "the fake device has no argument '", name, "'");
+    }
+}
+
+} // namespace fake

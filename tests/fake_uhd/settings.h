@@ -1,0 +1,52 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+#pragma once
+
+#include <map>
+#include <set>
+#include <string>
+#include <vector>
+
+namespace fake
+{
+
+struct target {
+    double range_m; // at the transmitter's first burst
+    double velocity_mps;
+    double cross_section_m2;
+};
+
+/// The device arguments. docs/fake-usrp.md describes each one.
+struct settings {
+    /// Throws std::invalid_argument for a name or a value that it does not know.
+    explicit settings(std::map<std::string, std::string> arguments);
+
+    std::string serial = "FAKE1";
+    std::string air; // a file that joins processes; empty for this process alone
+    double patience_s = 2;
+    double time_s = 0;
+    double seed = 0;
+
+    double master_clock_rate = 0; // 0 lets the sample rate choose it
+    double num_send_frames = 16;
+    double num_recv_frames = 16;
+    double reference = 0; // 1 if an external 10 MHz is plugged in
+    double ppm = 0;
+    double delay_samples = 46.4;
+    double noise_figure_db = 8;
+
+    std::string tx_port = "0:TX/RX"; // where the antennas or cables are
+    std::string rx_port = "0:RX2";
+    double isolation_db = 30;
+    double antenna_gain_db = 10;
+    std::vector<target> targets;
+    double path_loss_db = 60;
+    double phase_noise_deg = 0;
+    std::string fading = "none";
+
+    std::set<double> late_bursts; // counted from 0
+    std::set<double> underflow_bursts;
+    std::set<double> lo_jump_bursts;
+    std::set<double> overflow_samples; // counted as they are delivered
+};
+
+} // namespace fake

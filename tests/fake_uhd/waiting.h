@@ -1,0 +1,37 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+#pragma once
+
+#include <algorithm>
+#include <chrono>
+#include <mutex>
+#include <thread>
+
+namespace fake
+{
+
+/// Streams poll the air, since a condition variable would not survive a process that is killed.
+class deadline
+{
+    using seconds = std::chrono::duration<double>;
+    using clock = std::chrono::steady_clock;
+
+public:
+    explicit deadline(double timeout_s) : d_end(clock::now() + seconds(timeout_s)) {}
+
+    /// Sleeps for about `wanted_s`, and for 5 ms at most. False if the deadline has passed.
+    bool nap(std::unique_lock<std::mutex>& lock, double wanted_s) const
+    {
+        if (clock::now() >= d_end) {
+            return false;
+        }
+        lock.unlock();
+        std::this_thread::sleep_for(seconds(std::clamp(wanted_s, 2e-4, 5e-3)));
+        lock.lock();
+        return true;
+    }
+
+private:
+    std::chrono::time_point<clock, seconds> d_end;
+};
+
+} // namespace fake
