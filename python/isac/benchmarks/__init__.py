@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-SUITES = ("polar", "fec", "nr", "evaluation", "radar", "detection")
+SUITES = ("polar", "fec", "nr", "evaluation", "radar", "detection", "link", "link_loss")
 
 
 class Table(NamedTuple):
