@@ -278,8 +278,12 @@ private:
     /// Makes the next bursts from the queue. False at the end of the stream.
     bool refill()
     {
+        // A sender's word that it is done may overtake its last PDU.
+        while (finished() && !empty_p(pmt::intern("packets"))) {
+            take_pdu(delete_head_nowait(pmt::intern("packets")));
+        }
         std::unique_lock lock(d_mutex);
-        if (d_queue.empty() && (d_closed || (finished() && empty_p()))) {
+        if (d_queue.empty() && (d_closed || finished())) {
             return false;
         }
         std::vector<link::packet> packets;

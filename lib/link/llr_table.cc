@@ -15,8 +15,7 @@ namespace gr::isac
 
 namespace
 {
-constexpr int cells = 128; // along each axis
-constexpr size_t nodes = cells + 1;
+constexpr int fine_cells = 128;      // along each axis
 constexpr float noise_margin = 4.5F; // standard deviations beyond the outermost symbol
 
 // A float's exponent and first mantissa bit name its half octave; the rest is the place in it.
@@ -44,8 +43,9 @@ struct llr_table::slab {
         quad rise;
     };
 
+    int cells;
     float cells_per_unit;
-    std::bitset<size_t{cells} * cells> inexact;
+    std::bitset<size_t{fine_cells} * fine_cells> inexact;
     std::vector<node> grid; // [row][column][quad]
 
     /// False if the table has no answer. `share` is the variance's place in the slab.
@@ -54,9 +54,11 @@ struct llr_table::slab {
                                         float* llr) const
     {
         constexpr size_t quads = (Bits + 3) / 4;
-        const float x = symbol.real() * cells_per_unit + cells / 2.F;
-        const float y = symbol.imag() * cells_per_unit + cells / 2.F;
-        if (!(x >= 0 && x < cells && y >= 0 && y < cells)) {
+        const size_t nodes = cells + 1;
+        const auto side = static_cast<float>(cells);
+        const float x = symbol.real() * cells_per_unit + side / 2;
+        const float y = symbol.imag() * cells_per_unit + side / 2;
+        if (!(x >= 0 && x < side && y >= 0 && y < side)) {
             return false;
         }
         const auto column = static_cast<int>(x);
@@ -80,9 +82,9 @@ struct llr_table::slab {
     }
 };
 
-llr_table::llr_table(int bits_per_symbol, float reach)
+llr_table::llr_table(int bits_per_symbol, float reach, bool coarse)
     : d_bits(in_range("bits_per_symbol", bits_per_symbol, 1, 8)),
-      d_reach(in_range("reach", reach, 0.F, 1000.F))
+      d_reach(in_range("reach", reach, 0.F, 1000.F)), d_coarse(coarse)
 {
 }
 
@@ -100,7 +102,12 @@ const llr_table::slab* llr_table::sample_slab(size_t index, const demapper& exac
     const float low = lowest_variance(index);
     const float high = lowest_variance(index + 1);
     auto made = std::make_unique<slab>();
-    made->cells_per_unit = cells / 2.F / (d_reach + noise_margin * std::sqrt(high / 2));
+    // Twelve cells for each row of a square constellation.
+    const auto coarse_cells = static_cast<int>(12 * std::sqrt(float{1 << Bits}));
+    made->cells = d_coarse ? std::clamp(coarse_cells, 32, fine_cells) : fine_cells;
+    const size_t nodes = made->cells + 1;
+    made->cells_per_unit =
+        static_cast<float>(made->cells) / 2 / (d_reach + noise_margin * std::sqrt(high / 2));
 
     std::vector<sample> points;
     const auto sample_grid = [&](size_t side, float variance) {
@@ -127,12 +134,12 @@ const llr_table::slab* llr_table::sample_slab(size_t index, const demapper& exac
     }
 
     const float middle = (low + high) / 2;
-    const auto at_centres = sample_grid(cells, middle);
+    const auto at_centres = d_coarse ? std::vector<float>() : sample_grid(made->cells, middle);
     const auto close = [](float tabled, float wanted) {
         return std::abs(tabled - wanted) <=
                absolute_tolerance + relative_tolerance * std::abs(wanted);
     };
-    for (size_t cell = 0; cell < points.size(); ++cell) {
+    for (size_t cell = 0; cell < at_centres.size() / Bits; ++cell) {
         std::array<float, Bits> tabled{};
         made->template look_up<Bits>(points[cell], 0.5F, 1 / middle, tabled.data());
         made->inexact[cell] =

@@ -29,7 +29,9 @@ public:
     static constexpr float relative_tolerance = 0.005F;
 
     /// `reach` is the largest real or imaginary part to expect of a symbol without noise.
-    llr_table(int bits_per_symbol, float reach);
+    /// A `coarse` table has fewer cells and checks none: it is built ten times sooner, and stays in
+    /// the cache when the variances differ widely. Its errors are too small for a decoder to feel.
+    llr_table(int bits_per_symbol, float reach, bool coarse = false);
     llr_table(const llr_table&) = delete;
     llr_table& operator=(const llr_table&) = delete;
     ~llr_table();
@@ -52,6 +54,7 @@ private:
 
     size_t d_bits;
     float d_reach;
+    bool d_coarse;
     std::array<std::atomic<const slab*>, slab_count> d_slabs{};
 };
 

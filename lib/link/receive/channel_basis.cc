@@ -47,7 +47,8 @@ void channel_basis::centre_on(std::span<const sample> response)
     fill_ramp(0, std::arg(correlate(response.subspan(1), response)), d_delay);
 }
 
-void channel_basis::analyse(std::span<const sample> response, std::span<sample> terms) const
+ISAC_WIDE void channel_basis::analyse(std::span<const sample> response,
+                                      std::span<sample> terms) const
 {
     for (size_t band = 0; band < d_bands; ++band) {
         std::array<float, most_width> real{};

@@ -288,8 +288,9 @@ void channel_tracker::equalise(const sample_history& history, std::span<sample> 
     }
 }
 
-void channel_tracker::equalise_segment(const sample_history& history, size_t segment,
-                                       std::span<sample> symbols, std::span<float> noise_var)
+ISAC_WIDE void channel_tracker::equalise_segment(const sample_history& history, size_t segment,
+                                                 std::span<sample> symbols,
+                                                 std::span<float> noise_var)
 {
     const anchor& from = d_anchors[segment];
     const anchor& to = d_anchors[segment + 1];

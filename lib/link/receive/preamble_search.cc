@@ -3,8 +3,6 @@
 
 #include "link/phasors.h"
 
-#include <cstring>
-
 namespace gr::isac::link
 {
 
@@ -12,43 +10,27 @@ namespace
 {
 constexpr int64_t products = preamble_pulses - 1;
 
-/// Two samples: one register on every processor, so that no dispatch is needed.
-using pair = float __attribute__((vector_size(16)));
-
-pair load(const sample* from)
-{
-    pair value;
-    std::memcpy(&value, from, sizeof(value));
-    return value;
-}
-
-pair twice(sample value)
-{
-    return pair{value.real(), value.imag(), value.real(), value.imag()};
-}
-
 /// Σ late·conj(early) and Σ |early|² + |late|², each slice less its mean.
 std::pair<sample, float> covariance(const sample* early, const sample* late, int64_t count)
 {
     // Measuring from the first samples keeps a huge offset from swamping the rounding.
-    const pair early_zero = twice(*early);
-    const pair late_zero = twice(*late);
-    pair early_sum{};
-    pair late_sum{};
-    pair straight{};
-    pair crossed{};
-    pair squares{};
+    const sample_pair early_zero = twice(*early);
+    const sample_pair late_zero = twice(*late);
+    sample_pair early_sum{};
+    sample_pair late_sum{};
+    sample_pair straight{};
+    sample_pair crossed{};
+    sample_pair squares{};
     for (int64_t n = count % 2; n < count; n += 2) {
-        const pair a = load(early + n) - early_zero;
-        const pair b = load(late + n) - late_zero;
+        const sample_pair a = load_pair(early + n) - early_zero;
+        const sample_pair b = load_pair(late + n) - late_zero;
         early_sum += a;
         late_sum += b;
         straight += a * b;
-        crossed += a * pair{b[1], b[0], b[3], b[2]};
+        crossed += a * swap_parts(b);
         squares += a * a + b * b;
     }
-    const auto total = [](pair parts) { return sample(parts[0] + parts[2], parts[1] + parts[3]); };
-    const auto add = [&](pair parts) { return total(parts).real() + total(parts).imag(); };
+    const auto add = [](sample_pair parts) { return total(parts).real() + total(parts).imag(); };
     const float share = 1 / static_cast<float>(count);
     const sample product(add(straight), total(crossed).real() - total(crossed).imag());
     return {product - times_conj(total(late_sum), total(early_sum)) * share,

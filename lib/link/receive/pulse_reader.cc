@@ -25,8 +25,8 @@ int64_t pulse_reader::end_of(size_t place, int64_t shift) const
            static_cast<int64_t>(place * d_pulse.pulse_samples() + d_pulse.body_start());
 }
 
-void pulse_reader::read(const sample_history& history, size_t place, int64_t shift,
-                        std::span<sample> carriers)
+ISAC_WIDE void pulse_reader::read(const sample_history& history, size_t place, int64_t shift,
+                                  std::span<sample> carriers)
 {
     const int64_t first = end_of(place, shift) - d_lock.window_samples;
     const sample* received = history.at(first);
@@ -70,22 +70,18 @@ std::vector<sample> by_frequency(std::span<const sample> symbols)
 void image_estimator::learn(std::span<const sample> samples, const frame_lock& lock)
 {
     constexpr double remembered_samples = 1 << 20;
-    constexpr size_t lanes = 8;
-    std::array<sample, lanes> squares{};
-    std::array<float, lanes> energies{};
-    for (size_t n = 0; n + lanes <= samples.size(); n += lanes) {
-        for (size_t lane = 0; lane < lanes; ++lane) {
-            const sample y = samples[n + lane] - lock.dc;
-            squares[lane] += times(y, y);
-            energies[lane] += power(y);
-        }
+    const sample_pair dc = twice(lock.dc);
+    sample_pair straight{};
+    sample_pair crossed{};
+    for (size_t n = 0; n + 2 <= samples.size(); n += 2) {
+        const sample_pair y = load_pair(&samples[n]) - dc;
+        straight += y * y;
+        crossed += y * swap_parts(y);
     }
-    std::complex<double> square_sum;
-    double energy_sum = 0;
-    for (size_t lane = 0; lane < lanes; ++lane) {
-        square_sum += squares[lane];
-        energy_sum += energies[lane];
-    }
+    const std::complex<double> squares = total(straight);
+    const std::complex<double> square_sum(squares.real() - squares.imag(),
+                                          2 * total(crossed).real());
+    const double energy_sum = squares.real() + squares.imag();
     if (energy_sum > 0) { // each stretch counts by its length, so that no glitch outweighs the rest
         const auto count = static_cast<double>(samples.size());
         const double kept = std::exp(-count / remembered_samples);

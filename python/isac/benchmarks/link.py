@@ -59,6 +59,7 @@ def _timed(graph: Any, feed: Callable[[], None] = lambda: None) -> tuple[float, 
 
 def _replay(graph: Any, samples: NDArray[np.complex64], repeats: int, sink: Any) -> None:
     source = blocks.vector_source_c(samples, True)
+    source.set_min_output_buffer(0, 1 << 18)
     graph.connect(source, blocks.head(gr.sizeof_gr_complex, len(samples) * repeats), sink)
 
 
@@ -182,7 +183,9 @@ def tables(full: bool) -> Iterator[Table]:
         for model in models:
             snr_db = SNR_DB.get(model, 11)
             rows.append(_row(f"{model}, {snr_db} dB", receive(model, packets, snr_db), stock))
-        rows.append(_row("balanced, TDL-C, 20 dB", receive("balanced", packets, 20, "tdl-c"), stock))
+        rows.append(
+            _row("balanced, TDL-C, 20 dB", receive("balanced", packets, 20, "tdl-c"), stock)
+        )
         yield Table("Receiver, payload delivered", rows)
 
         yield Table(

@@ -17,9 +17,11 @@ from . import Table
 
 FORMAT = air_format()
 RATE_HZ = 20e6
+CARRIERS_HZ = np.fft.fftfreq(FORMAT.carriers, FORMAT.oversampling / RATE_HZ)
 PACKET_BYTES = 1500
 DISTINCT_FRAMES = 64
 TARGET_LOSS = 0.1
+LOWEST_SNR_DB = 7.5
 Samples = NDArray[np.complex64]
 
 # What only the real receiver has to bear.
@@ -50,19 +52,20 @@ def _frame(model: str, number: int) -> tuple[bytes, SentFrame]:
 
 def trials(model: str, fading: str, packets: int) -> list[Trial]:
     generator = np.random.default_rng(0)
-    common = {"fading": fading, "signal_power": DEFAULT_AMPLITUDE**2, "rate_hz": RATE_HZ}
-    return [
-        Trial(
-            *_frame(model, seed % DISTINCT_FRAMES),
-            common
-            | {
-                "delay_samples": generator.uniform(0, 64),
-                "carrier_offset_hz": generator.uniform(-120e3, 120e3),
-            },
-            seed,
+    made = []
+    for seed in range(packets):
+        # Es/N0 counts each channel's own power, so that no loss hides among deep fades.
+        gain = np.mean(
+            np.abs(AirChannel(None, seed, fading=fading).response([0], CARRIERS_HZ)) ** 2
         )
-        for seed in range(packets)
-    ]
+        settings = {
+            "fading": fading,
+            "signal_power": DEFAULT_AMPLITUDE**2 * float(gain),
+            "delay_samples": generator.uniform(0, 64),
+            "carrier_offset_hz": generator.uniform(-120e3, 120e3),
+        }
+        made.append(Trial(*_frame(model, seed % DISTINCT_FRAMES), settings, seed))
+    return made
 
 
 @cache
@@ -104,9 +107,8 @@ def arrives_given_everything(trial: Trial, snr_db: float, model_name: str) -> bo
     pulses = (samples * carrier.conj())[start : start + len(frame.samples)].reshape(-1, length)
     pulses = pulses[frame.data_pulses]
     pulses[:, body + fold :] = 0
-    frequencies = np.fft.fftfreq(FORMAT.carriers, FORMAT.oversampling / RATE_HZ)
-    gain = channel.response([0], frequencies)[0] * DEFAULT_AMPLITUDE
-    gain = gain * np.exp(2j * np.pi * frequencies * (start - length) / RATE_HZ)
+    gain = channel.response([0], CARRIERS_HZ)[0] * DEFAULT_AMPLITUDE
+    gain = gain * np.exp(2j * np.pi * CARRIERS_HZ * (start - length) / RATE_HZ)
     variances = noise_var * (body + fold) / body / FORMAT.oversampling / np.abs(gain) ** 2
     llr = model.demap(ofdm_demodulate(pulses, FORMAT) / gain, variances)
     bits = _code(model.bits_per_pulse).decode(model.deinterleave(llr))
@@ -116,27 +118,24 @@ def arrives_given_everything(trial: Trial, snr_db: float, model_name: str) -> bo
 _code = cache(PolarCode.for_pulse)
 
 
-def snr_for_target_loss(
-    all_trials: list[Trial], succeeds: Callable[[Trial, float], bool], lowest_db: float = 8
-) -> float:
+def snr_for_target_loss(all_trials: list[Trial], succeeds: Callable[[Trial, float], bool]) -> float:
     """Raises the SNR until a tenth are lost. A trial keeps its channel and its noise, so one that
     has arrived need not run again."""
-    lost, snr_db, before = all_trials, lowest_db, 1.0
+    lost, snr_db, before = all_trials, LOWEST_SNR_DB, 1.0
     step_db = 0.0
     while True:
         lost = [trial for trial in lost if not succeeds(trial, snr_db)]
         loss = max(len(lost), 0.5) / len(all_trials)
         if loss <= TARGET_LOSS or snr_db > 40:
             return float(snr_db - step_db * np.log(TARGET_LOSS / loss) / np.log(before / loss))
-        step_db = 0.25 if all_trials[0].settings["fading"] == "none" else 1
+        step_db = 0.25 if loss < 0.5 or all_trials[0].settings["fading"] == "none" else 1
         before, snr_db = loss, snr_db + step_db
 
 
 def _row(fading: str, packets: int) -> dict[str, str]:
     runs = trials("balanced", fading, packets)
-    lowest_db = 8.5 if fading == "none" else 13
     given, real, burdened = (
-        snr_for_target_loss(runs, succeeds, lowest_db)
+        snr_for_target_loss(runs, succeeds)
         for succeeds in (
             lambda trial, snr_db: arrives_given_everything(trial, snr_db, "balanced"),
             arrives,

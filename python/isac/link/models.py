@@ -2,11 +2,13 @@
 
 import os
 from collections.abc import Iterable, Iterator
-from functools import lru_cache
+from concurrent.futures import ThreadPoolExecutor, wait
+from functools import lru_cache, partial
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from .. import _native
 from ..model import Model, ModelError
@@ -17,6 +19,9 @@ from ..model.graph import check_provider
 ModelSource = Model | str | os.PathLike[str]
 RETIRED = SHIPPED.with_name("retired")
 CHECKSUM_DIGITS = 8
+MOST_MAPPER_THREADS = 4
+LEAST_SYMBOLS_PER_THREAD = 1 << 13
+_HELPERS = ThreadPoolExecutor(MOST_MAPPER_THREADS - 1, "isac_mapper")
 
 
 def short_checksum(model: Model | ModelFiles) -> str:
@@ -51,12 +56,32 @@ def load(source: ModelSource, carriers: int, provider: str = "cpu") -> Model:
     return model
 
 
+def _map(
+    model: Model, point: float, bits: NDArray[np.uint8], symbols: Any, *, is_network: bool
+) -> None:
+    """A network is nearly all of a transmitter's work, so a large batch is shared among cores."""
+    threads = min(MOST_MAPPER_THREADS, symbols.size // LEAST_SYMBOLS_PER_THREAD)
+    if not is_network or model.provider != "cpu" or threads < 2:
+        model.mapping.run(bits, point, symbols)
+        return
+    threads = min(threads, len(os.sched_getaffinity(0)))
+    mine, *others = zip(
+        np.array_split(bits, threads), np.array_split(symbols, threads), strict=True
+    )
+    jobs = [_HELPERS.submit(model.mapping.run, part, point, out) for part, out in others]
+    try:
+        model.mapping.run(mine[0], point, mine[1])
+    finally:
+        wait(jobs)  # the arrays are only lent
+    for job in jobs:
+        job.result()
+
+
 def link_model(model: Model, snr_db: float | None) -> Any:
     """The model at an operating point, as the kernels take it."""
     point = model.operating_point(snr_db)
-    centres = model.mapping.points(point)
-    if centres is None:
-        centres = model.centres
+    points = model.mapping.points(point)
+    centres = model.centres if points is None else points
     bits = model.bits_per_pulse
     is_one_plain_codeword = bits <= 1024 and bits.bit_count() == 1
     pulse_weights = model.decoder_weights(bits, bits // 2) if is_one_plain_codeword else None
@@ -67,16 +92,19 @@ def link_model(model: Model, snr_db: float | None) -> Any:
         model.interleaver,
         [] if centres is None else centres.tolist(),
         [pulse_weights or [], model.decoder_weights(64, 32) or []],
-        lambda bits, symbols: model.mapping.run(bits, point, symbols),
-        lambda symbols, noise_var, llr: model.demapping.run(symbols, noise_var, point, llr),
+        partial(_map, model, point, is_network=points is None),
+        lambda symbols, noise_var, llr: model.demapping.run(symbols, noise_var, point, llr, True),
     )
 
 
 def prepare(model: Model, snr_db: float | None) -> None:
     """Demaps at every noise variance that the receiver uses, which builds the tables."""
     least = _native.least_demapped_var(model.bits_per_symbol)
-    variances = np.geomspace(least, _native.MOST_DEMAPPED_VAR, 64)[:, None]
-    model.demap(np.zeros((len(variances), model.carriers), np.complex64), variances, snr_db)
+    steps = np.geomspace(least, _native.MOST_DEMAPPED_VAR, 64, dtype=np.float32)
+    variances = np.repeat(steps[:, None], model.carriers, axis=1)
+    llr = np.empty((len(steps), model.bits_per_pulse), np.float32)
+    point = model.operating_point(_native.OperatingPoint(snr_db).snr_db)
+    model.demapping.run(np.zeros(variances.shape, np.complex64), variances, point, llr, True)
 
 
 def _expand(source: ModelSource) -> list[ModelSource]:

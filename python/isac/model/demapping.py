@@ -36,15 +36,24 @@ class Demapping:
         centres = info.get("centres")
         reach = np.abs(centres).max() + SHAPING_MARGIN if centres else REACH_WITHOUT_CENTRES
         self._table_at = lru_cache(4)(lambda snr_db: _native.LlrTable(bits_per_symbol, reach))
+        self._coarse_table_at = lru_cache(32)(
+            lambda snr_db: _native.LlrTable(bits_per_symbol, reach, True)
+        )
         self._tabled = table and info["symbolwise"]["demapper"]
         if self._tabled and not self._works_symbol_by_symbol(info["snr_db"]["default"]):
             raise ModelError(f"{name} does not work symbol by symbol, as its model.json says")
 
-    def run(self, symbols: Symbols, noise_var: Floats, snr_db: float, llr: Floats) -> None:
-        """Fills contiguous llr [P, B] from symbols [P, N] and one noise variance or [P, N]."""
+    def run(
+        self, symbols: Symbols, noise_var: Floats, snr_db: float, llr: Floats, coarse: bool = False
+    ) -> None:
+        """Fills contiguous llr [P, B] from symbols [P, N] and one noise variance or [P, N].
+
+        `coarse` picks the small tables that the packet receiver uses.
+        """
         if self._tabled:
             network = partial(self._run_on_any_symbols, snr_db)
-            self._table_at(snr_db).demap(symbols, noise_var, network, llr)
+            table = self._coarse_table_at(snr_db) if coarse else self._table_at(snr_db)
+            table.demap(symbols, noise_var, network, llr)
         else:
             self._run_network(symbols, np.broadcast_to(noise_var, symbols.shape), snr_db, llr)
 
