@@ -8,6 +8,7 @@
 
 #include <gnuradio/block_detail.h>
 #include <gnuradio/block_registry.h>
+#include <gnuradio/buffer.h>
 
 #include <condition_variable>
 #include <deque>
@@ -133,7 +134,7 @@ public:
                      gr_vector_void_star& output_items) override
     {
         try {
-            if (d_bursts.samples_left() == 0 && !refill()) {
+            if (detail()->output(0)->done() || (d_bursts.samples_left() == 0 && !refill())) {
                 return WORK_DONE;
             }
         } catch (const std::exception& failure) { // one that left here would hang the flowgraph
@@ -271,7 +272,8 @@ private:
         tpb_detail& signal = detail()->d_tpb;
         gr::thread::scoped_lock lock(signal.mutex);
         if (!signal.input_changed) {
-            signal.input_cond.wait(lock);
+            // The end of the blocks downstream comes with no such signal.
+            signal.input_cond.timed_wait(lock, boost::posix_time::milliseconds(100));
         }
     }
 

@@ -50,6 +50,25 @@ inline void fill_ramp(double first, double step, std::span<sample> ramp)
     }
 }
 
+/// Wraps the samples around `body`, from its place `first` on, and adds those that overlap.
+/// There are at least as many as it holds.
+inline void fold(std::span<const sample> samples, size_t first, std::span<sample> body)
+{
+    for (size_t done = 0; done < samples.size(); first %= body.size()) {
+        const size_t end = done < body.size() ? body.size() : samples.size();
+        const size_t count = std::min(end - done, body.size() - first);
+        if (done < body.size()) {
+            std::copy_n(&samples[done], count, &body[first]);
+        } else {
+            for (size_t n = 0; n < count; ++n) {
+                body[first + n] += samples[done + n];
+            }
+        }
+        done += count;
+        first += count;
+    }
+}
+
 /// Two samples, for sums, which the compiler may not reorder into vectors by itself.
 using sample_pair = float __attribute__((vector_size(16)));
 

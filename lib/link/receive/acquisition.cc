@@ -2,6 +2,7 @@
 #include "link/receive/acquisition.h"
 
 #include "link/phasors.h"
+#include "link/receive/pulse_window.h"
 
 #include <numeric>
 
@@ -15,17 +16,18 @@ constexpr double least_peakedness = 2.8;
 // The first pulse is left out of averages: a far stronger frame may end right before it.
 constexpr size_t repeats = preamble_pulses - 1;
 
-/// Each pulse's mean is the offset plus the preamble's own mean under a known sign and turn.
-sample dc_offset(const sample* preamble, int64_t pulse_samples, double pulse_turn)
+/// The mean of `length` samples of each pulse is the offset, plus the preamble's own mean under a
+/// known sign and turn.
+sample dc_offset(const sample* preamble, int64_t length, int64_t pulse_samples, double pulse_turn)
 {
     std::complex<double> means;
     std::complex<double> matched;
     std::complex<double> patterns;
     for (size_t pulse = 1; pulse < preamble_pulses; ++pulse) {
         const sample* first = preamble + pulse * pulse_samples;
-        const auto mean = std::accumulate(first, first + pulse_samples, std::complex<double>(),
+        const auto mean = std::accumulate(first, first + length, std::complex<double>(),
                                           std::plus<std::complex<double>>()) /
-                          static_cast<double>(pulse_samples);
+                          static_cast<double>(length);
         const auto pattern =
             std::polar(1., pulse_turn * static_cast<double>(pulse)) * double{preamble_signs[pulse]};
         means += mean;
@@ -65,6 +67,16 @@ acquisition::acquisition(const frame_format& format)
     const size_t negative = symbols.size() / 2;
     std::ranges::copy(symbols.first(symbols.size() - negative), d_preamble_spectrum.begin());
     std::ranges::copy_backward(symbols.last(negative), d_preamble_spectrum.end());
+
+    // Without a taper, a strong path's own sidelobes would look like echoes.
+    const auto body = static_cast<double>(d_body_samples);
+    const double scale = std::sqrt(8. / 3 / (body * body * body));
+    for (int64_t bin = 0; bin < d_body_samples; ++bin) {
+        const auto frequency = static_cast<double>(std::min(bin, d_body_samples - bin));
+        const double hann =
+            (1 + std::cos(turn * frequency / static_cast<double>(symbols.size()))) / 2;
+        d_tapered_spectrum.push_back(d_preamble_spectrum[bin] * static_cast<float>(hann * scale));
+    }
 }
 
 float acquisition::average(const sample_history& history, int64_t position, int64_t count,
@@ -90,13 +102,14 @@ float acquisition::average(const sample_history& history, int64_t position, int6
     return scatter / static_cast<float>(d_body_samples) * repeats / (repeats - 1);
 }
 
-double acquisition::delay_profile(std::span<const sample> body, double frequency)
+double acquisition::delay_profile(std::span<const sample> samples, double frequency,
+                                  std::span<const sample> spectrum)
 {
-    const auto in = d_forward.in();
-    fill_ramp(0, -frequency, in);
-    std::ranges::transform(body, in, in.begin(), times);
-    std::ranges::transform(d_forward.run(), d_preamble_spectrum, d_inverse.in().begin(),
-                           times_conj);
+    d_turned.resize(samples.size());
+    fill_ramp(0, -frequency, d_turned);
+    std::ranges::transform(samples, d_turned, d_turned.begin(), times);
+    fold(d_turned, 0, d_forward.in());
+    std::ranges::transform(d_forward.run(), spectrum, d_inverse.in().begin(), times_conj);
     std::ranges::transform(d_inverse.run(), d_profile.begin(), power);
     double sum = 0;
     double squares = 0;
@@ -110,7 +123,8 @@ double acquisition::delay_profile(std::span<const sample> body, double frequency
 std::optional<frame_lock> acquisition::lock_on(const sample_history& history, const sighting& seen)
 {
     frame_lock lock;
-    lock.dc = dc_offset(history.at(seen.position), d_pulse_samples, seen.pulse_turn);
+    lock.dc =
+        dc_offset(history.at(seen.position), d_pulse_samples, d_pulse_samples, seen.pulse_turn);
     const int64_t first = seen.position - d_pulse_samples / 2;
     average(history, first, 2 * d_pulse_samples, lock.dc, seen.pulse_turn);
     const auto prefix = static_cast<int64_t>(d_pulse.body_start());
@@ -135,7 +149,8 @@ std::optional<frame_lock> acquisition::lock_on(const sample_history& history, co
         if (frequency > reach) {
             break;
         }
-        if (const double peakedness = delay_profile(body, frequency); peakedness > sharpest) {
+        if (const double peakedness = delay_profile(body, frequency, d_preamble_spectrum);
+            peakedness > sharpest) {
             sharpest = peakedness;
             lock.frequency = frequency;
         }
@@ -144,7 +159,7 @@ std::optional<frame_lock> acquisition::lock_on(const sample_history& history, co
         return {};
     }
 
-    delay_profile(body, lock.frequency);
+    delay_profile(body, lock.frequency, d_preamble_spectrum);
     const int64_t peak = std::ranges::max_element(d_profile) - d_profile.begin();
     const int64_t late = (peak - (prefix - prefix / 2) + d_body_samples * 3 / 2) % d_body_samples -
                          d_body_samples / 2;
@@ -152,68 +167,43 @@ std::optional<frame_lock> acquisition::lock_on(const sample_history& history, co
     if (std::abs(lock.start - seen.position) > d_pulse_samples * 3 / 4) {
         return {};
     }
-    if (d_pulse.zero_guard()) {
-        lock.dc = dc_offset(history.at(lock.start - d_guard_samples / 4), d_pulse_samples,
-                            seen.pulse_turn);
-        place_folded_window(average(history, lock.start - d_guard_samples,
-                                    d_body_samples + 2 * d_guard_samples, lock.dc, seen.pulse_turn),
-                            lock);
-    } else {
-        lock.dc = dc_offset(history.at(lock.start), d_pulse_samples, seen.pulse_turn);
-        place_prefixed_window(peak, lock);
+
+    // The first look takes in whatever may be there, and the second no other pulse.
+    lock.window_first = d_pulse.zero_guard() ? -d_guard_samples : -d_guard_samples / 2;
+    lock.window_samples = d_body_samples + (d_pulse.zero_guard() ? 2 * d_guard_samples : 0);
+    for (int look = 0; look < 2; ++look) {
+        place_window(history, seen.pulse_turn, lock);
     }
     return lock;
 }
 
-// A sample of the guard is worth folding in if it holds more signal than noise.
-void acquisition::place_folded_window(float noise_var, frame_lock& lock) const
+void acquisition::place_window(const sample_history& history, double pulse_turn, frame_lock& lock)
 {
-    const float price = noise_var * (1 + 1.F / repeats);
-    std::vector<float> before{0};
-    std::vector<float> after{0};
-    for (int64_t n = 0; n < d_guard_samples; ++n) {
-        before.push_back(before.back() + power(d_mean[d_guard_samples - 1 - n]) - price);
-        after.push_back(after.back() + power(d_mean[d_guard_samples + d_body_samples + n]) - price);
+    const int64_t spare = d_body_samples + d_guard_samples - lock.window_samples;
+    const int64_t widening = d_pulse.zero_guard() ? std::max<int64_t>(spare, 0) : 0;
+    const int64_t first = lock.window_first - widening / 2;
+    const int64_t position = lock.start + static_cast<int64_t>(d_pulse.body_start()) + first;
+    const float noise_var =
+        average(history, position, lock.window_samples + widening, lock.dc, pulse_turn) *
+        lock.gain * lock.gain;
+    for (sample& value : d_mean) {
+        value *= lock.gain;
     }
-    int64_t early = 0;
-    int64_t late = 0;
-    int64_t best_late = 0; // of those that fit beside `tried`
-    for (int64_t tried = d_guard_samples; tried >= 0; --tried) {
-        if (after[d_guard_samples - tried] > after[best_late]) {
-            best_late = d_guard_samples - tried;
-        }
-        if (before[tried] + after[best_late] > before[early] + after[late]) {
-            early = tried;
-            late = best_late;
-        }
-    }
-    // A clock offset moves the pulse by up to half a sample, and a lost sample costs the more.
-    const int64_t margin = early + late + 2 <= d_guard_samples ? 1 : 0;
-    lock.window_first = -early - margin;
-    lock.window_samples = d_body_samples + early + late + 2 * margin;
-}
+    delay_profile(d_mean, lock.frequency, d_tapered_spectrum);
 
-// A path interferes by its power, times the samples by which the prefix misses it.
-void acquisition::place_prefixed_window(int64_t peak, frame_lock& lock) const
-{
-    std::vector<float> sorted = d_profile;
-    std::ranges::nth_element(sorted, sorted.begin() + d_body_samples / 2);
-    const float floor = 6 * sorted[d_body_samples / 2];
-    double least = std::numeric_limits<double>::infinity();
-    for (int64_t first = -d_guard_samples; first <= 0; ++first) {
-        const int64_t middle = first + d_guard_samples / 2;
-        double harm = 1e-6 * d_profile[peak] * static_cast<double>(std::abs(middle));
-        for (int64_t delay = -d_guard_samples; delay <= d_guard_samples; ++delay) {
-            const int64_t missed = std::abs(delay - middle) + 1 - d_guard_samples / 2;
-            const float path = d_profile[(peak + delay + d_body_samples) % d_body_samples] - floor;
-            harm += std::max(path, 0.F) * static_cast<double>(std::max<int64_t>(missed, 0));
-        }
-        if (harm < least) {
-            least = harm;
-            lock.window_first = first;
-        }
+    const int64_t reach = std::min(d_guard_samples, d_body_samples / 2 - 1);
+    std::vector<float> paths;
+    for (int64_t delay = -reach; delay <= reach; ++delay) {
+        paths.push_back(d_profile[(delay - first + 2 * d_body_samples) % d_body_samples]);
     }
-    lock.window_samples = d_body_samples;
+    const pulse_window window = d_pulse.zero_guard()
+                                    ? folded_window(paths, noise_var, d_guard_samples)
+                                    : prefixed_window(paths, d_guard_samples);
+    lock.window_first = window.first;
+    lock.window_samples = d_body_samples + window.folded;
+    lock.dc = dc_offset(
+        history.at(lock.start + static_cast<int64_t>(d_pulse.body_start()) + window.first),
+        d_pulse.zero_guard() ? d_pulse_samples : d_body_samples, d_pulse_samples, pulse_turn);
 }
 
 } // namespace gr::isac::link

@@ -25,18 +25,22 @@ private:
     float average(const sample_history& history, int64_t position, int64_t count, sample dc,
                   double pulse_turn);
 
-    /// The power at each delay into d_profile. Returns how peaked that is: 2 for noise.
-    double delay_profile(std::span<const sample> body, double frequency);
+    /// Correlates the samples, folded into a body, with `spectrum`, and leaves the power at each
+    /// delay in d_profile. Returns how peaked that is: 2 for noise.
+    double delay_profile(std::span<const sample> samples, double frequency,
+                         std::span<const sample> spectrum);
 
-    void place_folded_window(float noise_var, frame_lock& lock) const;
-    void place_prefixed_window(int64_t peak, frame_lock& lock) const;
+    /// Chooses the lock's window from the paths that its present window shows.
+    void place_window(const sample_history& history, double pulse_turn, frame_lock& lock);
 
     int64_t d_pulse_samples;
     int64_t d_body_samples;
     int64_t d_guard_samples;
     pulse_format d_pulse;
     std::vector<sample> d_preamble_spectrum;
+    std::vector<sample> d_tapered_spectrum; // scaled so that a profile adds up to its power
     std::vector<sample> d_mean;
+    std::vector<sample> d_turned;
     std::vector<float> d_profile;
     fft d_forward;
     fft d_inverse;

@@ -15,6 +15,11 @@ void alignment::fill(std::span<sample> carriers) const
     fill_ramp(phase - tilt * static_cast<double>(negative), tilt, carriers);
 }
 
+sample neighbour_correlation(std::span<const sample> response)
+{
+    return correlate(response.subspan(1), response);
+}
+
 alignment align(std::span<sample> measured, std::span<const sample> reference, bool coarse)
 {
     const size_t size = measured.size();

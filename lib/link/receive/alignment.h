@@ -15,7 +15,13 @@ struct alignment {
 
     /// exp(j·that phase) for each carrier, from the lowest frequency up.
     void fill(std::span<sample> carriers) const;
+
+    alignment operator+(alignment other) const { return {phase + other.phase, tilt + other.tilt}; }
+    alignment operator-(alignment other) const { return {phase - other.phase, tilt - other.tilt}; }
 };
+
+/// Σ response[k + 1]·conj(response[k]). Its angle is the tilt of the response's mean delay.
+sample neighbour_correlation(std::span<const sample> response);
 
 /// The alignment that turns `reference` most nearly into `measured`, and takes it out of
 /// `measured`. With `coarse`, it finds delays of up to 4 / bandwidth; without, only small ones.

@@ -42,9 +42,9 @@ size_t channel_basis::band_start(size_t band) const
     return std::min(band * d_width, d_delay.size() - d_width);
 }
 
-void channel_basis::centre_on(std::span<const sample> response)
+void channel_basis::centre_on(double tilt)
 {
-    fill_ramp(0, std::arg(correlate(response.subspan(1), response)), d_delay);
+    fill_ramp(0, tilt, d_delay);
 }
 
 ISAC_WIDE void channel_basis::analyse(std::span<const sample> response,

@@ -24,7 +24,8 @@ public:
     size_t bands() const { return d_bands; }
     size_t terms() const { return d_bands * d_width; }
 
-    void centre_on(std::span<const sample> response);
+    /// `tilt` is the mean delay, as the phase from one carrier to the next.
+    void centre_on(double tilt);
     void analyse(std::span<const sample> response, std::span<sample> terms) const;
 
     /// The Wiener gain of each order that is worth keeping, from rows of terms and the mean

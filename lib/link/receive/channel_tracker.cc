@@ -12,7 +12,9 @@ namespace gr::isac::link
 namespace
 {
 constexpr float least_noise_var = 1e-7F; // of a frame whose power is near 1
-constexpr float reference_step = 0.4F;
+constexpr float least_reference_step = 0.3F;
+constexpr double wander_step = 0.05;
+constexpr double most_clock_offset = 1e-3;
 constexpr float spur_ratio = 5;
 
 template <typename Rows>
@@ -43,9 +45,17 @@ double channel_tracker::tilt_per_sample() const
     return -turn / static_cast<double>(d_format.pulse().body_samples());
 }
 
-int64_t channel_tracker::shift_for(double tilt) const
+int64_t channel_tracker::shift_at(double place) const
 {
-    return std::lround(tilt / tilt_per_sample());
+    const double pulses = place - d_anchors[0].place;
+    const double most =
+        most_clock_offset * pulses * static_cast<double>(d_format.pulse().pulse_samples());
+    return std::lround(std::clamp(d_drift.over(pulses).tilt / tilt_per_sample(), -most, most));
+}
+
+alignment channel_tracker::shifted(int64_t shift) const
+{
+    return {0, -static_cast<double>(shift) * tilt_per_sample()};
 }
 
 void channel_tracker::read_known(const sample_history& history, std::span<const sample> known,
@@ -131,13 +141,17 @@ void channel_tracker::learn_head(const sample_history& history, std::span<const 
     find_noise(d_measured);
     bridge_spurs(d_measured);
     std::vector<sample> terms(d_basis.terms());
-    d_basis.centre_on(d_measured);
+    d_basis.centre_on(std::arg(neighbour_correlation(d_measured)));
     d_basis.analyse(d_measured, terms);
     const auto gains = d_basis.gains(terms, d_noise_var / static_cast<float>(pulses));
     d_basis.synthesise(terms, gains, d_reference);
     d_head_orders = gains.size();
     d_channel_power = energy(d_reference) / static_cast<float>(d_carriers);
     d_anchors.assign(1, {middle, {}});
+    d_head_delay = neighbour_correlation(d_reference);
+    d_wander = 0;
+    d_drift = {};
+    d_drift.add_tilt(0, middle);
 }
 
 std::optional<header> channel_tracker::begin(const sample_history& history, const frame_lock& lock)
@@ -179,25 +193,10 @@ void channel_tracker::adopt(const sample_history& history, const header& fields,
     }
 }
 
-alignment channel_tracker::predicted() const
-{
-    // Only after some anchors is their slope surer than none at all.
-    constexpr size_t span = 4;
-    const anchor& last = d_anchors.back();
-    if (d_anchors.size() <= span) {
-        return last.turned;
-    }
-    const anchor& earlier = d_anchors[d_anchors.size() - 1 - span];
-    const auto place = static_cast<double>(d_layout.training_place(d_anchors.size() - 1));
-    const double share = (place - last.place) / (last.place - earlier.place);
-    return {last.turned.phase + share * (last.turned.phase - earlier.turned.phase),
-            last.turned.tilt + share * (last.turned.tilt - earlier.turned.tilt)};
-}
-
 int64_t channel_tracker::next_end() const
 {
-    return d_reader.end_of(d_layout.training_place(d_anchors.size() - 1),
-                           shift_for(predicted().tilt));
+    const size_t place = d_layout.training_place(d_anchors.size() - 1);
+    return d_reader.end_of(place, shift_at(static_cast<double>(place)));
 }
 
 int64_t channel_tracker::position() const
@@ -205,40 +204,64 @@ int64_t channel_tracker::position() const
     const size_t pulses = d_anchors.size() == 1 ? d_format.head_pulses()
                                                 : static_cast<size_t>(d_anchors.back().place) + 1;
     return lock().start + static_cast<int64_t>(pulses * d_format.pulse().pulse_samples()) +
-           shift_for(d_anchors.back().turned.tilt);
+           shift_at(static_cast<double>(pulses));
 }
 
 bool channel_tracker::advance(const sample_history& history)
 {
-    const size_t place = d_layout.training_place(d_anchors.size() - 1);
-    const alignment expected = predicted();
-    const int64_t shift = shift_for(expected.tilt);
+    const size_t pulse = d_layout.training_place(d_anchors.size() - 1);
+    const auto place = static_cast<double>(pulse);
+    const alignment expected =
+        d_anchors.back().turned + d_drift.over(place - d_anchors.back().place);
     std::vector<sample> response(d_carriers);
     d_pulses.resize(d_carriers);
-    d_reader.read(history, place, shift, response);
-    alignment{expected.phase, expected.tilt - static_cast<double>(shift) * tilt_per_sample()}.fill(
-        d_pulses);
+    d_reader.read(history, pulse, shift_at(place), response);
+    (expected + shifted(shift_at(place))).fill(d_pulses);
     for (size_t k = 0; k < d_carriers; ++k) {
         response[k] = times_conj(response[k], times(d_training[k], d_pulses[k]));
     }
     bridge_spurs(response);
-    const alignment more = align(response, d_reference, true);
-    const alignment turned{expected.phase + more.phase, expected.tilt + more.tilt};
-
-    // Other pulses match by about 2 / carriers, and one at 0 dB by a half. No clock is 1% off.
-    const float match = power(correlate(response, d_reference)) / energy(d_reference);
-    const float least = std::clamp(9 / static_cast<float>(d_carriers), 0.05F, 0.3F);
-    const double most_shift = 0.01 * static_cast<double>(place * d_format.pulse().pulse_samples());
-    if (!(match > least * energy(response) && is_finite(match) &&
-          std::abs(turned.tilt / tilt_per_sample()) < most_shift)) {
+    const alignment turned = expected + align(response, d_reference, true);
+    if (!is_training(response)) {
         return false;
     }
-    d_anchors.push_back({static_cast<double>(place), turned});
-    d_measured.insert(d_measured.end(), response.begin(), response.end());
-    for (size_t k = 0; k < d_carriers; ++k) {
-        d_reference[k] += (response[k] - d_reference[k]) * reference_step;
-    }
+    follow(response, {place, turned});
     return true;
+}
+
+// It matches the channel so far. Or, after a fast fade, it is at least smooth and at the same
+// delay.
+bool channel_tracker::is_training(std::span<const sample> aligned) const
+{
+    // Other pulses reach about 2 / carriers in either measure, and training at 0 dB 1/2 and 1/4.
+    const float least = std::clamp(9 / static_cast<float>(d_carriers), 0.05F, 0.3F);
+    const float strength = energy(aligned);
+    const float match = power(correlate(aligned, d_reference)) / energy(d_reference) / strength;
+    const sample neighbours = neighbour_correlation(aligned) / strength;
+    const double moved = std::arg(times_conj(neighbours, neighbour_correlation(d_reference)));
+    return is_finite(match) &&
+           (match > least || (power(neighbours) > 2 * least && std::abs(moved) < turn / 8));
+}
+
+void channel_tracker::follow(std::span<const sample> aligned, const anchor& found)
+{
+    float misfit = 0;
+    for (size_t k = 0; k < d_carriers; ++k) {
+        misfit += power(aligned[k] - d_reference[k]) / static_cast<float>(d_carriers);
+    }
+    const float step = std::max(1 - d_noise_var / misfit, least_reference_step);
+    const float weight = std::abs(correlate(aligned, d_reference));
+    for (size_t k = 0; k < d_carriers; ++k) {
+        d_reference[k] += (aligned[k] - d_reference[k]) * step;
+    }
+    const double wander = std::arg(times_conj(neighbour_correlation(d_reference), d_head_delay));
+    d_wander += is_finite(static_cast<float>(wander)) ? wander_step * (wander - d_wander) : 0;
+
+    const anchor& last = d_anchors.back();
+    d_drift.add_phase(found.turned.phase - last.turned.phase, found.place - last.place, weight);
+    d_drift.add_tilt(found.turned.tilt + d_wander, found.place);
+    d_anchors.push_back(found);
+    d_measured.insert(d_measured.end(), aligned.begin(), aligned.end());
 }
 
 void channel_tracker::smooth()
@@ -262,9 +285,7 @@ void channel_tracker::smooth()
         const auto measured = row(d_measured, index, d_carriers);
         const auto smoothed = row(d_smoothed, index, d_carriers);
         d_basis.synthesise(row(terms, index, d_basis.terms()), gains, smoothed);
-        const alignment more = align(measured, smoothed, false);
-        d_anchors[index].turned.phase += more.phase;
-        d_anchors[index].turned.tilt += more.tilt;
+        d_anchors[index].turned = d_anchors[index].turned + align(measured, smoothed, false);
         for (size_t k = 0; k < d_carriers && index > 0; ++k) {
             misfit += power(measured[k] - smoothed[k]);
         }
@@ -297,20 +318,19 @@ ISAC_WIDE void channel_tracker::equalise_segment(const sample_history& history, 
     const size_t first = d_layout.data_place(segment * segment_pulses);
     const double pulses = to.place - from.place;
     const double lead = static_cast<double>(first) - from.place;
-    const alignment each{(to.turned.phase - from.turned.phase) / pulses,
-                         (to.turned.tilt - from.turned.tilt) / pulses};
-    const int64_t shift = shift_for((from.turned.tilt + to.turned.tilt) / 2);
+    const int64_t shift = shift_at((from.place + to.place) / 2);
 
-    d_pulses.resize(3 * d_carriers);
+    // The drift turns at an even pace. All the rest goes the straight way, even through a fade.
+    d_pulses.resize(4 * d_carriers);
     const auto received = row(d_pulses, 0, d_carriers);
     const auto turned = row(d_pulses, 1, d_carriers);
     const auto step = row(d_pulses, 2, d_carriers);
-    each.fill(step);
-    alignment{from.turned.phase + lead * each.phase,
-              from.turned.tilt + lead * each.tilt - static_cast<double>(shift) * tilt_per_sample()}
-        .fill(turned);
+    const auto late = row(d_pulses, 3, d_carriers);
     const auto early = row(d_smoothed, segment, d_carriers);
-    const auto late = row(d_smoothed, segment + 1, d_carriers);
+    d_drift.over(1).fill(step);
+    (from.turned + d_drift.over(lead) + shifted(shift)).fill(turned);
+    (to.turned - from.turned - d_drift.over(pulses)).fill(late);
+    std::ranges::transform(late, row(d_smoothed, segment + 1, d_carriers), late.begin(), times);
     const float noise = d_noise_var + d_error_var;
 
     for (size_t place = first; place < d_layout.training_place(segment); ++place) {
@@ -341,22 +361,14 @@ frame_measures channel_tracker::measures() const
     const double folded =
         static_cast<double>(lock().window_samples) / static_cast<double>(pulse.body_samples());
     const double whole = std::round(d_fraction);
-    frame_measures found{.offset = lock().start + static_cast<int64_t>(whole),
-                         .fraction = d_fraction - whole,
-                         .snr_db = 10 * std::log10(d_channel_power * folded / d_noise_var),
-                         .level_db = 10 * std::log10(double{d_channel_power}) -
-                                     20 * std::log10(double{lock().gain}),
-                         .frequency_offset = lock().frequency / turn};
-    if (d_anchors.size() > 1) {
-        const anchor& first = d_anchors.front();
-        const anchor& last = d_anchors.back();
-        const double samples =
-            (last.place - first.place) * static_cast<double>(pulse.pulse_samples());
-        found.frequency_offset += (last.turned.phase - first.turned.phase) / turn / samples;
-        found.clock_offset_ppm =
-            1e6 * (last.turned.tilt - first.turned.tilt) / tilt_per_sample() / samples;
-    }
-    return found;
+    const alignment each = d_drift.over(1 / static_cast<double>(pulse.pulse_samples()));
+    return {.offset = lock().start + static_cast<int64_t>(whole),
+            .fraction = d_fraction - whole,
+            .snr_db = 10 * std::log10(d_channel_power * folded / d_noise_var),
+            .level_db =
+                10 * std::log10(double{d_channel_power}) - 20 * std::log10(double{lock().gain}),
+            .frequency_offset = (lock().frequency + each.phase) / turn,
+            .clock_offset_ppm = 1e6 * each.tilt / tilt_per_sample()};
 }
 
 } // namespace gr::isac::link

@@ -4,6 +4,7 @@
 #include "link/frame_format.h"
 #include "link/receive/alignment.h"
 #include "link/receive/channel_basis.h"
+#include "link/receive/drift.h"
 #include "link/receive/pulse_reader.h"
 #include "link/received_frame.h"
 
@@ -66,8 +67,14 @@ private:
     void equalise_segment(const sample_history& history, size_t segment, std::span<sample> symbols,
                           std::span<float> noise_var);
 
-    alignment predicted() const;
-    int64_t shift_for(double tilt) const;
+    bool is_training(std::span<const sample> aligned) const;
+    void follow(std::span<const sample> aligned, const anchor& found);
+
+    /// Whole samples by which the clocks have moved that pulse.
+    int64_t shift_at(double place) const;
+
+    /// How a pulse that is read `shift` samples late looks, all else being equal.
+    alignment shifted(int64_t shift) const;
     double tilt_per_sample() const;
 
     const frame_format& d_format;
@@ -78,6 +85,9 @@ private:
     frame_layout d_layout;
 
     std::vector<anchor> d_anchors;
+    drift d_drift;
+    sample d_head_delay;             // the head's neighbour_correlation()
+    double d_wander = 0;             // the tilt that fading has since left in d_reference
     std::vector<sample> d_measured;  // [anchor][carrier], aligned
     std::vector<sample> d_smoothed;  // likewise
     std::vector<sample> d_reference; // the channel lately

@@ -38,17 +38,7 @@ ISAC_WIDE void pulse_reader::read(const sample_history& history, size_t place, i
     }
 
     const auto body = d_fft.in();
-    std::span<const sample> rest = d_clean;
-    std::ranges::fill(body, sample{});
-    size_t bin = (d_lock.window_first + std::ssize(body)) % body.size();
-    for (; !rest.empty(); bin = 0) {
-        const size_t count = std::min(rest.size(), body.size() - bin);
-        for (size_t n = 0; n < count; ++n) {
-            body[bin + n] += rest[n];
-        }
-        rest = rest.subspan(count);
-    }
-
+    fold(d_clean, (d_lock.window_first + std::ssize(body)) % body.size(), body);
     const auto spectrum = d_fft.run();
     const float scale = d_lock.gain * std::sqrt(static_cast<float>(carriers.size())) /
                         static_cast<float>(body.size());

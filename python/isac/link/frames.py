@@ -63,7 +63,7 @@ class SentFrame(NamedTuple):
 
 
 @lru_cache(8)
-def _idle_builders(carriers: int) -> list[Any]:
+def _idle_builders(pulse_format: str) -> list[Any]:
     """Making the codes takes longer than a frame does, and threads cannot share a builder."""
     return []
 
@@ -87,7 +87,7 @@ def build_frame(
         raise ValueError(f"sequence must be from 0 to 65535, not {sequence}")
     point = _native.OperatingPoint(snr_db)
     sent_with = _link_model(load(model, pulse_format.carriers), point.snr_db)
-    idle = _idle_builders(pulse_format.carriers)
+    idle = _idle_builders(repr(pulse_format))
     try:
         builder = idle.pop()
     except IndexError:
