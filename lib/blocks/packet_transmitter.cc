@@ -269,11 +269,13 @@ private:
     /// On the signal that the scheduler gives for a message, so that either way in is prompt.
     void sleep_until_woken()
     {
+        // An interruption inside work leaves the buffer marked as in use, and a restart then hangs.
+        const boost::this_thread::disable_interruption until_awake;
         tpb_detail& signal = detail()->d_tpb;
         gr::thread::scoped_lock lock(signal.mutex);
         if (!signal.input_changed) {
             // The end of the blocks downstream comes with no such signal.
-            signal.input_cond.timed_wait(lock, boost::posix_time::milliseconds(100));
+            signal.input_cond.timed_wait(lock, boost::posix_time::milliseconds(20));
         }
     }
 
