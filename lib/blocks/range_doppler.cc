@@ -8,6 +8,7 @@
 #include "radar/map_former.h"
 
 #include <atomic>
+#include <utility>
 
 namespace gr::isac
 {
@@ -28,13 +29,19 @@ struct device_stamp {
         }
         const auto whole = is_tuple ? pmt::tuple_ref(value, 0) : pmt::car(value);
         const auto rest = is_tuple ? pmt::tuple_ref(value, 1) : pmt::cdr(value);
-        if (!pmt::is_real(rest) || !(pmt::is_uint64(whole) || pmt::is_integer(whole))) {
+        if (!pmt::is_real(rest) || !std::isfinite(pmt::to_double(rest)) ||
+            !(pmt::is_uint64(whole) || pmt::is_integer(whole))) {
             return std::nullopt;
         }
         return device_stamp{pmt::is_uint64(whole) ? pmt::to_uint64(whole)
                                                   : static_cast<uint64_t>(pmt::to_long(whole)),
                             pmt::to_double(rest)};
     }
+};
+
+struct instant {
+    int64_t sample;
+    double fraction;
 };
 
 class range_doppler_impl final : public range_doppler
@@ -113,6 +120,8 @@ private:
         std::optional<device_stamp> origin; // the device's time at `origin_time`
         int64_t origin_time = 0;
         uint64_t burst_offset = 0;
+        double burst_fraction = 0;
+        double echo_fraction = 0;
         std::array<bool, 2> knows_end{};
         bool may_hold_a_dwell = false;
         size_t cells_left = 0;
@@ -134,13 +143,17 @@ private:
         return count;
     }
 
-    int64_t time_of(const device_stamp& stamp) const
+    /// A device may start a stream on any tick of its clock, which is finer than a sample.
+    instant time_of(const device_stamp& stamp) const
     {
         const auto seconds = static_cast<int64_t>(stamp.seconds - d_run->origin->seconds);
-        const double elapsed_s =
-            static_cast<double>(seconds) + stamp.fraction - d_run->origin->fraction;
-        return d_run->origin_time +
-               std::llround(std::clamp(elapsed_s * d_plan.settings.rate_hz, -1e18, 1e18));
+        const long double elapsed_s =
+            static_cast<long double>(seconds) + stamp.fraction - d_run->origin->fraction;
+        const long double samples = std::clamp(elapsed_s * d_plan.settings.rate_hz, -1e18L, 1e18L);
+        constexpr double steps = 256; // coarse enough for a repeated stamp to give the same one
+        const auto whole = static_cast<int64_t>(std::floor(samples + 0.5 / steps));
+        return {d_run->origin_time + whole,
+                std::round(static_cast<double>(samples - whole) * steps) / steps};
     }
 
     void begin()
@@ -148,7 +161,8 @@ private:
         d_run->has_begun = true;
         d_run->origin = stamp_here(echo, d_rx_time);
         d_burst_key = stamp_here(sent, d_rx_time) ? d_rx_time : d_tx_time; // as a replay has it
-        d_run->is_timed = d_run->origin && stamp_here(sent, d_burst_key);
+        d_had_stamps = d_had_stamps || stamp_here(sent, d_burst_key);
+        d_run->is_timed = d_run->origin && d_had_stamps;
     }
 
     void take_sent(std::span<const sample> samples)
@@ -156,7 +170,13 @@ private:
         dwell_assembler& assembler = d_run->assembler;
         if (assembler.between_bursts() && !samples.empty()) {
             const auto stamp = d_run->is_timed ? stamp_here(sent, d_burst_key) : std::nullopt;
-            assembler.start_burst(stamp ? time_of(*stamp) : assembler.sent_time());
+            if (d_run->is_timed && !stamp) { // the rest of a burst from before a restart
+                consume(sent, static_cast<int>(before_tag(sent, d_burst_key, 1, samples.size())));
+                return;
+            }
+            const instant start = stamp ? time_of(*stamp) : instant{assembler.sent_time(), 0};
+            assembler.start_burst(start.sample);
+            d_run->burst_fraction = start.fraction;
             d_run->burst_offset = nitems_read(sent);
         }
         const size_t own_tag = nitems_read(sent) == d_run->burst_offset ? 1 : 0;
@@ -192,7 +212,11 @@ private:
                 d_run->origin = stamp;
                 d_run->origin_time = d_run->assembler.echo_time();
             }
-            d_run->assembler.resume_echo(time_of(*stamp));
+            const instant now = time_of(*stamp);
+            d_run->assembler.resume_echo(now.sample);
+            if (std::exchange(d_run->echo_fraction, now.fraction) != now.fraction) {
+                d_run->assembler.break_echo();
+            }
         }
         get_tags_in_window(d_tags, echo, 0, 1, d_rx_freq);
         for (const tag_t& tag : d_tags) {
@@ -213,6 +237,7 @@ private:
         if (!dwell) {
             return;
         }
+        d_former.set_grid_offset(run.burst_fraction - run.echo_fraction);
         dwell_info info = d_former.form(dwell->sent, dwell->echo, dwell->pulses, d_map);
         info.freq_hz = d_freq_hz;
         info.time_s = static_cast<double>(dwell->time) / d_plan.settings.rate_hz;
@@ -236,7 +261,7 @@ private:
         }
         const auto stamp = device_stamp::of(entry(details, "time_spec"));
         if (stamp && d_run && d_run->is_timed) {
-            d_run->assembler.report_fault(time_of(*stamp));
+            d_run->assembler.report_fault(time_of(*stamp).sample);
         } else {
             reset();
         }
@@ -246,6 +271,7 @@ private:
     const pmt::pmt_t d_rx_time = pmt::mp("rx_time");
     const pmt::pmt_t d_rx_freq = pmt::mp("rx_freq");
     pmt::pmt_t d_burst_key;
+    bool d_had_stamps = false;
     radar_plan d_plan;
     map_former d_former;
     std::vector<float> d_map;

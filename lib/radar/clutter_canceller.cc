@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #include "radar/clutter_canceller.h"
 
+#include "radar/peaks.h"
+
 #include <numeric>
 
 namespace gr::isac
@@ -9,7 +11,7 @@ namespace gr::isac
 namespace
 {
 constexpr size_t longest_merged_piece = 1536;
-constexpr size_t least_groups_for_drift = 64;
+constexpr size_t least_groups_a_term = 16;
 constexpr double ridge = 1e-5; // the sent samples do not fill the band; each sweep undoes its bias
 constexpr int sweeps = 4;
 
@@ -108,7 +110,6 @@ void clutter_canceller::fit(stream_view sent, stream_view echo, size_t pulses)
 /// Leaves the weighted energies summing to 1, and no basis at all if there are none.
 void clutter_canceller::choose_weights(stream_view sent, stream_view echo)
 {
-    static const window hann("hann");
     const size_t groups = d_energies.size();
     const auto reach = static_cast<ptrdiff_t>(d_plan.taps);
     std::vector<double> places(groups);
@@ -122,7 +123,7 @@ void clutter_canceller::choose_weights(stream_view sent, stream_view echo)
         // Where either stream is cut off, the echo is no sum of copies of what we hold.
         if (sent.covers(start - reach, end + reach) &&
             echo.covers(start + d_plan.first_tap, end + d_plan.first_tap + reach)) {
-            d_weights[group] = hann.at(places[group]);
+            d_weights[group] = clutter_fit_window().at(places[group]);
             total += d_weights[group] * d_energies[group];
             counted += d_energies[group] > 0 ? 1 : 0;
         }
@@ -141,7 +142,8 @@ void clutter_canceller::choose_weights(stream_view sent, stream_view echo)
         }
         return sum;
     };
-    const size_t terms = 1 + (counted >= least_groups_for_drift ? d_plan.drift_order : 0);
+    const size_t terms = 1 + std::min(counted / least_groups_a_term,
+                                      d_plan.drift_order_of(d_samples / d_plan.pulse_samples()));
     for (size_t degree = 0; degree < terms; ++degree) {
         std::vector<double> next(terms);
         next[degree] = 1;
@@ -217,7 +219,7 @@ double clutter_canceller::clutter_power() const
         std::plus{}, [](auto tap, auto cross) { return std::conj(tap) * cross; }));
 }
 
-std::vector<sample> clutter_canceller::stationary_profile() const
+std::vector<sample> clutter_canceller::stationary_profile(double delay_fraction) const
 {
     std::vector<sample> profile(d_plan.columns);
     if (d_taps.empty()) {
@@ -225,7 +227,7 @@ std::vector<sample> clutter_canceller::stationary_profile() const
     }
     const range_kernel kernel(d_plan.settings.format, d_plan.range_window);
     const auto echo = [&](double delay) {
-        return response_at(d_mean_cross, d_plan.first_tap, kernel, delay + d_plan.delay_fraction);
+        return response_at(d_mean_cross, d_plan.first_tap, kernel, delay + delay_fraction);
     };
     const auto point = [&](double delay) {
         return response_at(d_mean_self, 1 - static_cast<ptrdiff_t>(d_plan.taps), kernel, delay);
@@ -233,22 +235,14 @@ std::vector<sample> clutter_canceller::stationary_profile() const
 
     // The leakage is the peak within half a resolution cell of 0, if there is one.
     const double reach = static_cast<double>(d_plan.settings.format.oversampling()) / 2;
-    double low = -reach;
-    double high = reach;
-    while (high - low > 1e-6) {
-        const double third = (high - low) / 3;
-        if (std::norm(echo(low + third)) < std::norm(echo(high - third))) {
-            low += third;
-        } else {
-            high -= third;
-        }
-    }
+    const double place =
+        highest_between(-reach, reach, 1e-6, [&](double delay) { return std::norm(echo(delay)); });
     const auto peak = point(0);
-    const auto leakage = std::abs(low) < 0.99 * reach ? echo(low) / peak : 0;
+    const auto leakage = std::abs(place) < 0.99 * reach ? echo(place) / peak : 0;
     for (size_t column = 0; column < profile.size(); ++column) {
         const double delay =
             (static_cast<double>(column) + d_plan.first_cell) / d_plan.oversampling;
-        profile[column] = (echo(delay) - leakage * point(delay - low)) / peak;
+        profile[column] = (echo(delay) - leakage * point(delay - place)) / peak;
     }
     return profile;
 }

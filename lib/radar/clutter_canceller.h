@@ -28,7 +28,7 @@ public:
     double clutter_power() const;
 
     /// The range profile of what stood still, without the one reflector at range 0.
-    std::vector<sample> stationary_profile() const;
+    std::vector<sample> stationary_profile(double delay_fraction) const;
 
     /// For each presummed group of pulses, the sent samples' correlation with themselves, at the
     /// 2·taps − 1 lags around 0.

@@ -32,15 +32,21 @@ void weight_band(std::span<const sample> rows, const window& shape, size_t spaci
                      far * (in[index - 2 * step] + in[index + 2 * step]);
     }
 }
+
+pulse_compressor compressor_for(const radar_plan& plan, double delay_fraction)
+{
+    return {plan.settings.format,
+            plan.first_cell,
+            static_cast<int>(plan.columns),
+            {plan.settings.filter, plan.settings.range_window, plan.oversampling, delay_fraction},
+            plan.presum};
+}
 } // namespace
 
 map_former::map_former(const radar_plan& plan)
-    : d_plan(plan),
-      d_compressor(plan.settings.format, plan.first_cell, static_cast<int>(plan.columns),
-                   {plan.settings.filter, plan.settings.range_window, plan.oversampling,
-                    plan.delay_fraction},
-                   plan.presum),
-      d_fft(plan.rows), d_columns(d_fft.size())
+    : d_plan(plan), d_delay_fraction(plan.delay_fraction),
+      d_compressor(compressor_for(plan, d_delay_fraction)), d_fft(plan.rows),
+      d_columns(d_fft.size())
 {
     if (plan.clutter != clutter_mode::ignore) {
         d_canceller.emplace(plan);
@@ -48,6 +54,14 @@ map_former::map_former(const radar_plan& plan)
     // A receding target's phase falls, so velocity grows as the bin goes down.
     for (size_t item = 0; item < plan.rows; ++item) {
         d_row_of_item.push_back((plan.rows + plan.rows / 2 - d_fft.bin(item)) % plan.rows);
+    }
+}
+
+void map_former::set_grid_offset(double samples)
+{
+    if (d_plan.delay_fraction + samples != d_delay_fraction) {
+        d_delay_fraction = d_plan.delay_fraction + samples;
+        d_compressor = compressor_for(d_plan, d_delay_fraction);
     }
 }
 
@@ -73,7 +87,7 @@ dwell_info map_former::form(stream_view sent, stream_view echo, size_t pulses, s
                             d_canceller ? without_clutter(sent, echo, pulses) : echo, d_profiles);
     const auto energies = d_compressor.energies();
     if (d_plan.clutter == clutter_mode::keep_stationary) {
-        const auto stationary = d_canceller->stationary_profile();
+        const auto stationary = d_canceller->stationary_profile(d_delay_fraction);
         for (size_t group = 0; group < groups; ++group) {
             for (size_t column = 0; column < d_plan.columns; ++column) {
                 d_profiles[group * d_plan.columns + column] += stationary[column] * energies[group];

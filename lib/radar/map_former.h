@@ -21,12 +21,16 @@ public:
     /// profiles last until the next call.
     dwell_info form(stream_view sent, stream_view echo, size_t pulses, std::span<float> map);
 
+    /// Adds up to a sample to the delay of later dwells, for streams on different sample grids.
+    void set_grid_offset(double samples);
+
 private:
     stream_view without_clutter(stream_view sent, stream_view echo, size_t pulses);
     void transform(std::span<const sample> profiles, size_t columns, std::span<float> map);
     std::vector<replica> find_replicas();
 
     radar_plan d_plan;
+    double d_delay_fraction;
     pulse_compressor d_compressor;
     std::optional<clutter_canceller> d_canceller;
     lane_fft d_fft;

@@ -31,6 +31,21 @@ inline vertex log_parabola(double before, double middle, double after)
     return {shift, std::exp(shift * (down_before - down_after) / 4)};
 }
 
+/// Where a function with one hump between `low` and `high` is highest.
+template <typename Function>
+double highest_between(double low, double high, double tolerance, const Function& height)
+{
+    while (high - low > tolerance) {
+        const double third = (high - low) / 3;
+        if (height(low + third) < height(high - third)) {
+            low += third;
+        } else {
+            high -= third;
+        }
+    }
+    return low;
+}
+
 /// Powers in rows by columns. The last row lies next to the first, as Doppler bins do.
 struct power_map {
     std::span<const float> cells;

@@ -55,6 +55,12 @@ struct ISAC_API radar_plan {
     double range_resolution() const;
     double doppler_resolution(size_t dwell_pulses) const;
 
+    /// A dwell that was cut too short to tell drift has order 0.
+    size_t drift_order_of(size_t dwell_pulses) const
+    {
+        return dwell_pulses / presum >= 64 ? drift_order : 0;
+    }
+
     /// How many rows on either side of velocity 0 are shown and reported.
     size_t shown_rows() const;
 

@@ -26,7 +26,8 @@ double decibels(double ratio)
 
 target_finder::target_finder(const radar_plan& plan, const cfar_settings& settings)
     : d_plan(plan), d_settings(settings), d_cfar_pulses(plan.pulses),
-      d_cfar(plan, settings, plan.pulses)
+      d_cfar(plan, settings, plan.pulses),
+      d_notch(plan.doppler_window, plan.drift_order_of(plan.pulses))
 {
     require(d_cfar.can_train(), "a map of ", plan.rows, " by ", plan.columns,
             " cells is too small for a CFAR: raise dwell_pulses or max_range_m");
@@ -38,6 +39,7 @@ cfar& target_finder::loaded(std::span<const float> map, size_t pulses)
             "the map was made with other settings than the detector's");
     if (pulses != d_cfar_pulses) {
         d_cfar = cfar(d_plan, d_settings, pulses);
+        d_notch = notch(d_plan.doppler_window, d_plan.drift_order_of(pulses));
         d_cfar_pulses = pulses;
     }
     d_cfar.load(map);
@@ -55,13 +57,10 @@ double target_finder::estimate_noise(std::span<const float> map, size_t pulses,
     return detector.threshold_factor();
 }
 
-/// Within this many rows of velocity 0, a peak is what the clutter's fit left over.
 double target_finder::notch_rows(size_t pulses) const
 {
-    return d_plan.clutter == clutter_mode::cancel
-               ? (0.6 + 0.5 * static_cast<double>(d_plan.drift_order)) *
-                     d_plan.doppler_resolution(pulses)
-               : 0;
+    const bool cancels = d_plan.clutter == clutter_mode::cancel;
+    return cancels ? d_notch.half_width() * d_plan.doppler_resolution(pulses) : 0;
 }
 
 /// An upper bound on the amplitude that a target causes at another place, over its own.
@@ -85,14 +84,8 @@ double target_finder::response(const peak& target, const peak& at, const dwell_i
     }
     double along_doppler = doppler.envelope(down);
     if (d_plan.clutter != clutter_mode::ignore) {
-        // The part of a slow target that the fit took for clutter shows near velocity 0.
-        static const window fit_weights("hann");
-        const auto from_notch = [&](const peak& place) {
-            const double cells = std::abs(wrapped(rows_from_still(place)));
-            return std::max(0., cells - static_cast<double>(d_plan.drift_order));
-        };
         along_doppler +=
-            fit_weights.envelope(from_notch(target)) * doppler.envelope(from_notch(at));
+            d_notch.spill(wrapped(rows_from_still(target)), wrapped(rows_from_still(at)));
     }
     double highest_replica = 0;
     for (const replica& copy : info.replicas) {
@@ -149,9 +142,17 @@ std::vector<detection> target_finder::find(std::span<const float> map, const dwe
         if (is_limited_by_noise(place, noise, strongest, info.pulses)) {
             place = refine_without_windows(d_plan, info.profiles, place);
         }
-        found.push_back({d_plan.range_m(place.column),
-                         rows_from_still(place) * d_plan.row_mps(info.freq_hz),
-                         decibels(place.power / noise), decibels(place.power)});
+        double rows = rows_from_still(place);
+        double echo_power = place.power;
+        const double resolution = d_plan.doppler_resolution(info.pulses);
+        if (d_plan.clutter == clutter_mode::cancel &&
+            std::abs(rows) < d_notch.clear_speed() * resolution) {
+            const auto slow = d_notch.behind(std::abs(rows) / resolution);
+            rows = std::copysign(slow.speed * resolution, rows);
+            echo_power *= slow.power_over_peak;
+        }
+        found.push_back({d_plan.range_m(place.column), rows * d_plan.row_mps(info.freq_hz),
+                         decibels(place.power / noise), decibels(echo_power)});
     }
     return found;
 }

@@ -3,6 +3,7 @@
 
 #include "radar/cfar.h"
 #include "radar/dwell.h"
+#include "radar/notch.h"
 
 namespace gr::isac
 {
@@ -35,6 +36,7 @@ private:
     cfar_settings d_settings;
     size_t d_cfar_pulses;
     cfar d_cfar;
+    notch d_notch;
 };
 
 } // namespace gr::isac

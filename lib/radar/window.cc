@@ -103,6 +103,12 @@ double window::loss_db() const
     return 10 * std::log10(1 + ripple / (mean() * mean()));
 }
 
+const window& clutter_fit_window()
+{
+    static const window hann("hann");
+    return hann;
+}
+
 double band_centre(const pulse_format& format)
 {
     return format.carriers() % 2 == 0 ? -0.5 / static_cast<double>(format.body_samples()) : 0;

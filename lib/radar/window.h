@@ -50,6 +50,9 @@ private:
     std::vector<float> d_envelope;
 };
 
+/// The weights of the clutter's fit over a dwell.
+const window& clutter_fit_window();
+
 /// The filter over lags that weights the band by a window and interpolates between samples.
 /// Outside the band, the window's edge value holds.
 class range_kernel

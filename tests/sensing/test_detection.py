@@ -128,10 +128,13 @@ def test_random_scenes_give_one_detection_for_each_target(seed):
     assert_finds_just(scene.targets, packets(2048), scene, replace(MEDIUM, **delay))
 
 
-@pytest.mark.parametrize("velocity_mps", [1.6, 2.2, -3, 4.5])
-def test_a_strong_target_at_the_edge_of_the_notch_leaves_no_ghost(velocity_mps):
-    scene = scene_at([(100, velocity_mps, -20)], -70, 0)
-    assert_finds_just(scene.targets, packets(2048), scene, MEDIUM)
+@pytest.mark.parametrize("drift_order", [0, 1])
+@pytest.mark.parametrize("cells", [0.4, -0.6, 0.8, 1.1, -1.5, 2, 3])
+def test_a_strong_target_in_the_notch_has_its_true_velocity_and_no_mirror(cells, drift_order):
+    velocity_mps = cells * MEDIUM.velocity_resolution_mps
+    scene, settings = scene_at([(100, velocity_mps, -20)], -70, 0), replace(MEDIUM, drift_order=drift_order)
+    (found,) = assert_finds_just(scene.targets, packets(2048), scene, settings)
+    assert found.velocity_mps == pytest.approx(velocity_mps, abs=0.1)
 
 
 def test_silence_between_bursts_makes_no_doppler_ghosts():

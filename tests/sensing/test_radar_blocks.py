@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pmt
 import pytest
@@ -81,10 +83,13 @@ def test_timed_bursts_are_found_in_the_echo_by_their_stamps():
     assert starts(list(radar.results(graph)), EPOCH_S + 0.25) == times
 
 
-def test_an_overflow_drops_its_dwell_and_keeps_the_ranges():
-    at, lost = DWELL + 3000, 1234
+@pytest.mark.parametrize("lost", [1234, 1234.5, 0.25])
+def test_an_overflow_drops_its_dwell_and_keeps_the_ranges(lost):
+    at = DWELL + 3000
+    later = isac.simulate_echo(SENT, replace(SCENE, delay_samples=46.4 - lost % 1))
+    echo = np.concatenate([ECHO[:at], later[at + int(lost) :]])
     tags = [stamp(0, "rx_time", 0), stamp(at, "rx_time", at + lost)]
-    graph, radar = wire(SENT, np.delete(ECHO, np.s_[at : at + lost]), echo_tags=tags)
+    graph, radar = wire(SENT, echo, echo_tags=tags)
     assert starts(list(radar.results(graph))) == [0, 2 * DWELL, 3 * DWELL]
     assert (radar.dwells(), radar.dropped_dwells()) == (3, 1)
 
@@ -138,6 +143,18 @@ def test_ranges_stay_after_a_stop_in_the_middle_of_a_dwell():
     sent.set_data(SENT)
     echo.set_data(-ECHO)
     assert starts(list(radar.results(graph))) == [n * DWELL for n in range(4)]
+
+
+def test_a_restart_within_a_timed_burst_waits_for_the_next_one():
+    times, tags, on_air = three_bursts()
+    graph, radar = gr.top_block(), isac.radar(SETTINGS, queue_dwells=2)
+    sent, echo = source(SENT[: DWELL + 999], tags[:2]), source(on_air, [stamp(0, "rx_time", 0)])
+    graph.connect(sent, radar)
+    graph.connect(echo, (radar, 1))
+    assert starts(list(radar.results(graph)), EPOCH_S + 0.25) == times[:1]
+    sent.set_data(SENT[DWELL + 999 : 3 * DWELL], [stamp(DWELL - 999, "tx_time", times[2])])
+    echo.rewind()
+    assert starts(list(radar.results(graph)), EPOCH_S + 0.25) == times[2:]
 
 
 def test_a_detector_with_other_settings_ends_the_flowgraph():
