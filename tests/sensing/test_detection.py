@@ -132,9 +132,14 @@ def test_random_scenes_give_one_detection_for_each_target(seed):
 @pytest.mark.parametrize("cells", [0.4, -0.6, 0.8, 1.1, -1.5, 2, 3])
 def test_a_strong_target_in_the_notch_has_its_true_velocity_and_no_mirror(cells, drift_order):
     velocity_mps = cells * MEDIUM.velocity_resolution_mps
-    scene, settings = scene_at([(100, velocity_mps, -20)], -70, 0), replace(MEDIUM, drift_order=drift_order)
+    scene, settings = (
+        scene_at([(100, velocity_mps, -20)], -70, 0),
+        replace(MEDIUM, drift_order=drift_order),
+    )
     (found,) = assert_finds_just(scene.targets, packets(2048), scene, settings)
-    assert found.velocity_mps == pytest.approx(velocity_mps, abs=0.1)
+    assert found.velocity_mps == pytest.approx(
+        velocity_mps, abs=0.1 * MEDIUM.velocity_resolution_mps
+    )
 
 
 def test_silence_between_bursts_makes_no_doppler_ghosts():
