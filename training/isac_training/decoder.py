@@ -11,12 +11,10 @@ import torch
 from torch import Tensor, nn
 from tqdm import trange
 
+from .code_bound import FROZEN, N
 from .link import Link, random_bits
 from .symbols import interleaver
 
-N = 64
-# The least reliable positions of TS 38.212.
-FROZEN = frozenset([*range(15), *range(16, 22), 24, 25, 26, *range(32, 38), 40, 48])
 MAX_WEIGHT = 4.0
 
 _SCALE_LEARNING_RATE = 0.03

@@ -4,21 +4,38 @@ import copy
 import io
 import logging
 import warnings
-from collections.abc import Iterator
-from contextlib import contextmanager, redirect_stdout
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, redirect_stderr, redirect_stdout
 from typing import Any
 
 import torch
-from torch import Tensor, nn
+from torch import nn
+
+from .recipe import Recipe
 
 _OPSET = 18
+# Any number will do, but for 0 and 1, which the exporter takes for constants.
+_EXAMPLE_PULSES = 3
 
 
-def to_onnx(network: nn.Module, examples: dict[str, Tensor], output: str) -> bytes:
-    """The graph of `network`, with the names in `examples` as inputs of any number of pulses."""
+def mapper_graph(mapper: nn.Module, recipe: Recipe) -> bytes:
+    shapes = {"bits": (recipe.bits_per_pulse,), "snr_db": ()}
+    return _to_onnx("mapper", mapper, shapes, "symbols")
+
+
+def demapper_graph(demapper: nn.Module, recipe: Recipe) -> bytes:
+    shapes = {"symbols": (recipe.carriers, 2), "noise_var": (recipe.carriers,), "snr_db": ()}
+    return _to_onnx("demapper", demapper, shapes, "llr")
+
+
+def _to_onnx(
+    part: str, network: nn.Module, shapes: Mapping[str, tuple[int, ...]], output: str
+) -> bytes:
+    """The graph of `network`, whose inputs have these names, and these shapes for each pulse."""
+    examples = {name: torch.ones(_EXAMPLE_PULSES, *shape) for name, shape in shapes.items()}
     pulses = torch.export.Dim("pulses")
     # With gradients on, torch 2.8 cannot export a parameter divided by an integer.
-    frozen = copy.deepcopy(network).eval().requires_grad_(False)
+    frozen = copy.deepcopy(network).cpu().eval().requires_grad_(False)
     try:
         with _quiet_exporter():
             program = torch.onnx.export(
@@ -34,7 +51,7 @@ def to_onnx(network: nn.Module, examples: dict[str, Tensor], output: str) -> byt
     except torch.onnx.OnnxExporterError as error:
         # Its message runs to hundreds of lines.
         cause = str(error.__cause__ or error).strip().splitlines()[0]
-        raise RuntimeError(f"cannot export the network that makes {output}: {cause}") from error
+        raise RuntimeError(f"cannot export the {part} to ONNX: {cause}") from error
     assert program is not None
     model = program.model_proto
     _strip_notes(model)
@@ -56,7 +73,11 @@ def _quiet_exporter() -> Iterator[None]:
     """It warns of its own internals, and of torchvision's absence."""
     logging.disable(logging.WARNING)
     try:
-        with warnings.catch_warnings(action="ignore"), redirect_stdout(io.StringIO()):
+        with (
+            warnings.catch_warnings(action="ignore"),
+            redirect_stdout(io.StringIO()),
+            redirect_stderr(io.StringIO()),
+        ):
             yield
     finally:
         logging.disable(logging.NOTSET)

@@ -1,5 +1,6 @@
 """Writing a model folder so that it appears whole or not at all."""
 
+import os
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -10,16 +11,23 @@ _MODEL_FILES = {"model.json", "mapper.onnx", "demapper.onnx"}
 
 def check_free(folder: Path, overwrite: bool) -> None:
     """Raises unless a model may be written to `folder`. Only a model is ever replaced."""
+    parent = next((parent for parent in folder.absolute().parents if parent.exists()), folder)
+    if not parent.is_dir():
+        raise NotADirectoryError(f"{parent} is not a folder")
+    if not os.access(parent, os.W_OK):
+        raise PermissionError(f"{parent} is not writable")
     if not folder.exists():
-        parent = next(parent for parent in folder.absolute().parents if parent.exists())
-        if not parent.is_dir():
-            raise NotADirectoryError(f"{parent} is not a folder")
-    elif not folder.is_dir():
+        return
+    if folder.resolve() == Path.cwd():
+        raise FileExistsError("a model needs a folder of its own, not the current one")
+    if not folder.is_dir():
         raise FileExistsError(f"{folder} exists and is not a folder")
-    elif others := {entry.name for entry in folder.iterdir()} - _MODEL_FILES:
+    if others := {entry.name for entry in folder.iterdir()} - _MODEL_FILES:
         raise FileExistsError(f"{folder} holds {min(others)!r}, which is no part of a model")
-    elif any(folder.iterdir()) and not overwrite:
-        raise FileExistsError(f"{folder} already holds a model; choose another folder or overwrite")
+    if any(folder.iterdir()) and not overwrite:
+        raise FileExistsError(
+            f"{folder} already holds a model; choose another, or pass --overwrite"
+        )
 
 
 @contextmanager

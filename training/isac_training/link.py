@@ -5,6 +5,7 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 
+from .averaging import averaged_llr
 from .channels import Awgn
 from .networks import Normalised, check_output
 from .recipe import Recipe
@@ -31,7 +32,8 @@ def chunk_sizes(recipe: Recipe, pulses: int) -> list[int]:
 class Link(nn.Module):
     """Called with a number of pulses, it draws that many and returns their loss.
 
-    Only the first `scored` carriers reach the demapper.
+    Only the first `scored` carriers reach the demapper. If `averaged`, quadrature over the noise
+    stands in for the channel.
     """
 
     def __init__(
@@ -42,9 +44,10 @@ class Link(nn.Module):
         channel: nn.Module,
         loss: nn.Module,
         scored: int,
+        averaged: bool,
     ) -> None:
         super().__init__()
-        self.recipe, self.scored = recipe, scored
+        self.recipe, self.scored, self.averaged = recipe, scored, averaged
         self.mapper, self.demapper, self.channel, self.loss = mapper, demapper, channel, loss
 
     @property
@@ -76,7 +79,10 @@ class Link(nn.Module):
         symbols = self.mapper(bits, snr_db).contiguous()
         self._adapt_demapper(bits, symbols)
         sent = torch.view_as_complex(symbols)
-        llr = self._receive(self.channel, sent, -snr_db, snr_db)
+        if self.averaged:
+            llr = averaged_llr(self.demapper, bits, symbols, self.recipe.noise_var)
+        else:
+            llr = self._receive(self.channel, sent, -snr_db, snr_db)
         loss = self.loss(bits[:, : llr.shape[1]], llr, sent, bodies(sent), snr_db)
         check_output("loss", loss, (), torch.float32)
         return loss

@@ -4,6 +4,7 @@ import math
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 
 import torch
 from torch import nn
@@ -11,7 +12,9 @@ from tqdm import trange
 
 from .calibration import calibrate
 from .channels import CHANNELS
+from .code_bound import CodeBound
 from .decoder import train_decoder
+from .export import demapper_graph, mapper_graph
 from .link import Link
 from .losses import JointLoss
 from .networks import networks_of
@@ -60,19 +63,27 @@ def train(
     own = tuple(name for name, part in (parts | {"loss": loss}).items() if part is not None)
     if sidelobes is not None and loss is not None:
         raise ValueError("a loss of your own replaces the sidelobe objective: call it in the loss")
+    # Only the built-in link is known well enough to be averaged over its noise.
+    averaged = recipe.is_steady and set(own) <= {"sidelobes"}
+    if not averaged:
+        recipe = replace(recipe, protected_steps=0)
     with _isolated(recipe.seed, _checked_device(device), threads):
         measure = Sidelobes(
             recipe.carriers, recipe.acf, recipe.oversampling, recipe.window, recipe.lags
         )
-        if sidelobes is None:
-            sidelobes = measure
+        if loss is None:
+            code = CodeBound(recipe.bits_per_pulse) if recipe.protected_steps else None
+            goal = measure if sidelobes is None else sidelobes
+            loss = JointLoss(goal, recipe.weight, recipe.objective, code, recipe.code_share)
+        _check_exportable(recipe, mapper, demapper)
         link = Link(
             recipe,
             *networks_of(recipe, measure, mapper, demapper),
             behind_radio(recipe, CHANNELS[recipe.channel]() if channel is None else channel),
-            JointLoss(sidelobes, recipe.weight, recipe.objective) if loss is None else loss,
-            # The paper's sample is one codeword of 16 symbols, and its demapper is most of the work.
+            loss,
+            # The paper's sample is a codeword of 16 symbols, and its demapper is most of the work.
             scored=_SCORED_CARRIERS if recipe.kind == "lookup" and not own else recipe.carriers,
+            averaged=averaged,
         ).to(device)
         history = _optimise(link, recipe, progress)
         link.settle()
@@ -83,6 +94,15 @@ def train(
         weights = {"64,32": train_decoder(link, progress)} if recipe.decoder_batches else None
         networks = link.mapper.cpu(), link.demapper.cpu()
         return Trained(recipe, *networks, measure.cpu(), history, own, weights)
+
+
+def _check_exportable(recipe: Recipe, mapper: nn.Module | None, demapper: nn.Module | None) -> None:
+    """A user's network that ONNX cannot express should fail before its training, not after."""
+    with torch.random.fork_rng([]):
+        if mapper is not None:
+            mapper_graph(mapper, recipe)
+        if demapper is not None:
+            demapper_graph(demapper, recipe)
 
 
 def _checked_device(name: str) -> torch.device:
@@ -115,7 +135,9 @@ def _isolated(seed: int, device: torch.device, threads: int) -> Iterator[None]:
 def _optimise(link: Link, recipe: Recipe, progress: bool) -> list[float]:
     """Returns the mean loss of each epoch."""
     batches = recipe.batches_per_epoch
-    optimiser = torch.optim.Adam(link.parameters(), recipe.learning_rate, fused=True)
+    # A shaped model's gradients shrink fast, and Adam's usual memory of them would stall it.
+    betas = (0.9, 0.99 if recipe.kind == "shaped" else 0.999)
+    optimiser = torch.optim.Adam(link.parameters(), recipe.learning_rate, betas, fused=True)
     schedule = torch.optim.lr_scheduler.CosineAnnealingLR(optimiser, recipe.epochs)
     history = []
     link.train()

@@ -3,6 +3,8 @@
 from torch import Tensor, nn
 from torch.nn.functional import binary_cross_entropy_with_logits
 
+from .networks import check_output
+
 # A few very wrong LLRs must not drown the gradient of a whole batch.
 _MAX_EXPONENT = 4.0
 
@@ -27,17 +29,30 @@ class JointLoss(nn.Module):
     """Communication against sensing, with `weight` as λ.
 
     "paper" is Eq. 14, with a linear PSLR. "coded" is the Bhattacharyya parameter in dB, less λ
-    times the PSLR in dB.
+    times the PSLR in dB. A `code` bound takes `code_share` of that parameter's place; it needs
+    LLRs that are averaged over the noise.
     """
 
-    def __init__(self, sidelobes: nn.Module, weight: float, objective: str = "coded") -> None:
+    def __init__(
+        self,
+        sidelobes: nn.Module,
+        weight: float,
+        objective: str = "coded",
+        code: nn.Module | None = None,
+        code_share: float = 0.0,
+    ) -> None:
         super().__init__()
         self.sidelobes, self.weight, self.objective = sidelobes, weight, objective
+        self.code, self.code_share = code, code_share
 
     def forward(
         self, bits: Tensor, llr: Tensor, symbols: Tensor, pulses: Tensor, snr_db: Tensor
     ) -> Tensor:
         pslr_db = self.sidelobes(symbols)
+        check_output("sidelobe objective", pslr_db, (len(symbols),), symbols.real.dtype)
         if self.objective == "paper":
             return (cross_entropy(bits, llr) + self.weight * 10 ** (-pslr_db / 10)).mean()
-        return 10 * bhattacharyya(bits, llr).mean().log10() - self.weight * pslr_db.mean()
+        errors_db = 10 * bhattacharyya(bits, llr).mean().log10()
+        if self.code is not None:
+            errors_db = errors_db.lerp(self.code((0.5 - bits) * llr), self.code_share)
+        return errors_db - self.weight * pslr_db.mean()

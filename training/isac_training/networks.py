@@ -61,7 +61,9 @@ def networks_of(
         "lookup": (lambda: LookupMapper(bits), lambda: LookupDemapper(bits)),
         "block": (lambda: BlockMapper(bits, carriers), lambda: BlockDemapper(bits, carriers)),
         "shaped": (
-            lambda: ShapedMapper(bits, recipe.steps, sidelobes),
+            lambda: ShapedMapper(
+                bits, recipe.steps, sidelobes, recipe.protected_steps, recipe.noise_var
+            ),
             lambda: MixtureDemapper(bits),
         ),
     }[recipe.kind]

@@ -7,6 +7,7 @@ from typing import Any
 # Where QAM with four interleaved (64,32) polar codewords reaches a BER near 1e-4 in AWGN.
 _WORKING_SNR_DB = {2: 4.5, 3: 8.5, 4: 11.0, 5: 14.0, 6: 16.0}
 _FADING_MARGIN_DB = 4.0
+_MAX_STEADY_SNR_DB = 20.0
 _MAX_SHAPED_CARRIERS = 256
 _MAX_BATCH_SAMPLES = 1 << 23
 
@@ -40,14 +41,27 @@ class Recipe:
     kind: str = _setting("shaped", "the kind of network", choices=KINDS)
     bits_per_symbol: int = _setting(4, "bits on each carrier", limits=(2, 6))
     carriers: int = _setting(64, "carriers in a pulse (at most 256 if shaped)", limits=(64, 1024))
-    steps: int = _setting(5, "shaping steps in the mapper", limits=(1, 32), kinds=("shaped",))
+    steps: int = _setting(3, "shaping steps in the mapper", limits=(1, 32), kinds=("shaped",))
+
+    protected_steps: int = _setting(
+        0,
+        "steps that also protect the weakest bits of the (64,32) polar code",
+        limits=(0, 32),
+        kinds=("shaped",),
+    )
+    code_share: float = _setting(
+        0.3,
+        "with protected steps, how far the loss is about that code and not about any code",
+        limits=(0, 0.9),
+        kinds=("shaped",),
+    )
 
     objective: str = _setting(
         "coded",
         "paper: cross-entropy + λ/PSLR; coded: a bound on the coded error rate − λ × PSLR, in dB",
         choices=("coded", "paper"),
     )
-    weight: float = _setting(0.2, "λ, the weight of sensing", limits=(0, 1e6), flag="--lambda")
+    weight: float = _setting(0.31, "λ, the weight of sensing", limits=(0, 1e6), flag="--lambda")
     channel: str = _setting(
         "awgn", "the channel in training", choices=("awgn", "rayleigh", "rayleigh-per-sample")
     )
@@ -73,9 +87,9 @@ class Recipe:
         limits=(0.5, 1024),
     )
 
-    learning_rate: float = _setting(0.03, "Adam's step size", limits=(1e-9, 1e9))
+    learning_rate: float = _setting(0.04, "Adam's step size", limits=(1e-9, 1e9))
     schedule: str = _setting("cosine", "of the learning rate", choices=("cosine", "constant"))
-    batch_size: int = _setting(256, "pulses in a batch", limits=(16, 65536))
+    batch_size: int = _setting(128, "pulses in a batch", limits=(16, 65536))
     epochs: int = _setting(150, "epochs", limits=(1, 1_000_000))
     batches_per_epoch: int = _setting(10, "batches in an epoch", limits=(1, 100_000))
     calibration_batches: int = _setting(
@@ -92,18 +106,12 @@ class Recipe:
     @classmethod
     def of(cls, kind: str = "shaped", **settings: Any) -> "Recipe":
         """The defaults of `kind`, with `settings` in their place. `snr_db` may be one number."""
-        defaults = _DEFAULTS_BY_KIND.get(kind, {})
-        if kind == "shaped":
-            snr_db = _WORKING_SNR_DB.get(settings.get("bits_per_symbol", 4), 0.0)
-            fades = settings.get("channel", "awgn") != "awgn"
-            defaults = defaults | {"snr_db": snr_db + _FADING_MARGIN_DB * fades}
-        settings = defaults | settings
         if isinstance(settings.get("snr_db"), int | float):
             settings["snr_db"] = (settings["snr_db"],) * 2
         for name in ("snr_db", "lags"):
             if settings.get(name) is not None:
                 settings[name] = tuple(map(float, settings[name]))
-        return cls(kind, **settings)
+        return cls(**_defaults(kind, settings) | settings | {"kind": kind})
 
     def __post_init__(self) -> None:
         for setting in fields(self):
@@ -114,8 +122,15 @@ class Recipe:
             )
         if self.carriers % 16:
             raise ValueError(f"carriers must be a multiple of 16, not {self.carriers}")
-        if self.decoder_batches and self.bits_per_pulse % 64:
-            raise ValueError("decoder weights need a pulse of whole 64-bit codewords")
+        if (self.decoder_batches or self.protected_steps) and self.bits_per_pulse % 64:
+            raise ValueError("decoder weights and protected steps need whole 64-bit codewords")
+        if self.protected_steps > self.steps:
+            raise ValueError(f"protected_steps must be at most steps, which is {self.steps}")
+        if self.protected_steps and not self.is_steady:
+            raise ValueError(
+                "protected steps need the coded objective, an ideal radio, and AWGN at one SNR of at most "
+                f"{_MAX_STEADY_SNR_DB:g} dB"
+            )
         samples = self.batch_size * self.carriers * self.oversampling
         if samples * (self.steps if self.kind == "shaped" else 1) > _MAX_BATCH_SAMPLES:
             raise ValueError("a batch would not fit in memory: lower batch_size")
@@ -148,6 +163,16 @@ class Recipe:
         return self.carriers * self.bits_per_symbol
 
     @property
+    def is_steady(self) -> bool:
+        """Whether the loss can be averaged over the noise, in place of sampling it."""
+        return self.kind == "shaped" and _is_steady(vars(self))
+
+    @property
+    def noise_var(self) -> float:
+        """In the middle of the SNR range."""
+        return 10 ** (-sum(self.snr_db) / 20)
+
+    @property
     def has_own_measure(self) -> bool:
         """Whether sidelobes are measured otherwise than by the aperiodic ACF at sample lags."""
         measure = ("acf", "oversampling", "window", "lags")
@@ -155,14 +180,37 @@ class Recipe:
 
     def options(self) -> list[str]:
         """The command-line words that give this recipe: what differs from its kind's defaults."""
-        selectors = {"bits_per_symbol": self.bits_per_symbol, "channel": self.channel}
-        defaults = vars(Recipe.of(self.kind, **selectors))
-        defaults = defaults | {name: getattr(Recipe, name) for name in ("kind", *selectors)}
+        defaults = _defaults(self.kind, vars(self))
         words = []
         for name, value in vars(self).items():
             if value != defaults[name]:
                 words += [flag(name), *map(str, value if isinstance(value, tuple) else (value,))]
         return words
+
+
+def _is_steady(settings: dict[str, Any]) -> bool:
+    snr_db = settings["snr_db"]
+    one_snr = len(set(snr_db)) == 1 and snr_db[0] <= _MAX_STEADY_SNR_DB
+    ideal_radio = settings["amplifier_backoff_db"] is None and not settings["phase_noise_deg"]
+    return (
+        one_snr
+        and ideal_radio
+        and settings["channel"] == "awgn"
+        and settings["objective"] == "coded"
+    )
+
+
+def _defaults(kind: str, given: dict[str, Any]) -> dict[str, Any]:
+    """Those of a shaped model follow from the settings that are given."""
+    defaults = {setting.name: setting.default for setting in fields(Recipe)}
+    defaults |= _DEFAULTS_BY_KIND.get(kind, {})
+    if kind == "shaped":
+        known = defaults | given
+        snr_db = _WORKING_SNR_DB.get(known["bits_per_symbol"], 0.0)
+        defaults["snr_db"] = (snr_db + _FADING_MARGIN_DB * (known["channel"] != "awgn"),) * 2
+        whole_codewords = known["carriers"] * known["bits_per_symbol"] % 64 == 0
+        defaults["protected_steps"] = int(whole_codewords and _is_steady(defaults | given))
+    return defaults
 
 
 def flag(name: str) -> str:

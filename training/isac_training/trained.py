@@ -13,7 +13,7 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 
-from .export import to_onnx
+from .export import demapper_graph, mapper_graph
 from .folder import staged
 from .link import chunk_sizes
 from .networks import Normalised, is_symbolwise
@@ -65,13 +65,13 @@ class Trained:
         return centres if spread < _MAX_CENTRE_SPREAD else None
 
     def figures(self) -> dict[str, float]:
-        """The mean PSLR, its gain over Gray QAM of the same size, and the 99th-percentile PAPR.
+        """The mean PSLR, its gain over QAM of the same size, and the 99th-percentile PAPR.
 
         The `trained_` figures are by the recipe's sidelobe measure, where that is not the usual.
         """
         labels, symbols = self._sample
         ours = torch.view_as_complex(symbols)
-        qam = torch.view_as_complex(gray_qam(self.recipe.bits_per_symbol))[labels]
+        qam = _reference_qam(self.recipe.bits_per_symbol)[labels]
         measures = {"": Sidelobes(self.recipe.carriers)}
         if self.recipe.has_own_measure:
             measures["trained_"] = self.sidelobes
@@ -85,17 +85,9 @@ class Trained:
 
     def graphs(self) -> dict[str, bytes]:
         """The two ONNX files, by name."""
-        # Any number of pulses will do, but for 0 and 1, which the exporter takes for constants.
-        pulses, carriers = 3, self.recipe.carriers
-        snr = {"snr_db": torch.full((pulses,), self.default_snr_db)}
-        sent = {"bits": torch.zeros(pulses, self.recipe.bits_per_pulse)}
-        received = {
-            "symbols": torch.zeros(pulses, carriers, 2),
-            "noise_var": torch.ones(pulses, carriers),
-        }
         return {
-            "mapper.onnx": to_onnx(self.mapper, sent | snr, "symbols"),
-            "demapper.onnx": to_onnx(self.demapper, received | snr, "llr"),
+            "mapper.onnx": mapper_graph(self.mapper, self.recipe),
+            "demapper.onnx": demapper_graph(self.demapper, self.recipe),
         }
 
     def save(
@@ -149,6 +141,14 @@ class Trained:
             "interleaver": interleaver(recipe.bits_per_pulse).tolist(),
             **({"decoder_weights": self.decoder_weights} if self.decoder_weights else {}),
         }
+
+
+def _reference_qam(bits_per_symbol: int) -> Tensor:
+    """Complex points, at any power: a cross for 32QAM, otherwise a rectangle."""
+    if bits_per_symbol != 5:
+        return torch.view_as_complex(gray_qam(bits_per_symbol))
+    square = torch.view_as_complex(torch.cartesian_prod(*[torch.arange(-5.0, 6, 2)] * 2))
+    return square[square.abs() < 7]
 
 
 def _per_pulse(measure: Callable[[Tensor], Tensor], symbols: Tensor) -> Tensor:

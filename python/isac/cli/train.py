@@ -1,13 +1,41 @@
 """`gr_isac train`: isac_training's command line, plus the figures that need the polar codec."""
 
 import argparse
+from functools import partial
 
 from isac_training import command
+
+from ..display.sweep import plot_sweep
+from ..evaluation.measure import headline_figures
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     command.add_arguments(parser)
+    parser.add_argument(
+        "--margin-db",
+        type=float,
+        default=0.05,
+        help="how closely to measure the price, from 0.01 to 1 (default: 0.05)",
+    )
+    parser.add_argument("--no-price", action="store_true", help="do not measure the price")
 
 
 def run(args: argparse.Namespace) -> None:
-    command.run(args)
+    if not 0.01 <= args.margin_db <= 1:
+        raise ValueError(f"--margin-db must be from 0.01 to 1, not {args.margin_db}")
+    if args.no_price:
+        command.run(args)
+        return
+    recipe = command.recipe_from(args)
+    # The paper's code has 64 bits. Other pulses are priced with one codeword each.
+    code = "pulse" if recipe.bits_per_pulse % 64 else "paper"
+    measure = partial(
+        headline_figures, code=code, margin_db=args.margin_db, progress=not args.quiet
+    )
+    outcomes = command.run(args, measure)
+    if not all("price_db" in outcome for outcome in outcomes):
+        print("A model without a price_db never reaches a coded BER of 1e-4.")
+    if args.sweep is not None:
+        gain = "trained_pslr_gain_db" if recipe.has_own_measure else "pslr_gain_db"
+        plot_sweep(outcomes, gain, args.folder / "sweep.png")
+        print(f"wrote {args.folder / 'sweep.png'}")
