@@ -36,4 +36,4 @@ class RayleighPerSample(nn.Module):
         return fft(samples, norm="ortho") / gain, (1 / gain - 1).expand(symbols.shape)
 
 
-CHANNELS = {"awgn": Awgn, "rayleigh": Rayleigh, "rayleigh-per-sample": RayleighPerSample}
+CHANNELS = {"awgn": Awgn, "rayleigh": Rayleigh, "rayleigh-sample": RayleighPerSample}

@@ -6,14 +6,13 @@ import torch
 from torch import Tensor, nn
 
 from .averaging import averaged_llr
-from .channels import Awgn
 from .networks import Normalised, check_output
 from .recipe import Recipe
 from .sidelobes import bodies
 
 _MEASURING_SYMBOLS = 1 << 21
 _CHUNK_SYMBOLS = 1 << 15
-_QUIET_SNR_DB = 20.0
+_QUIET_SNR_DB = 30.0
 
 
 def random_bits(recipe: Recipe, pulses: int, device: torch.device | None = None) -> Tensor:
@@ -62,10 +61,11 @@ class Link(nn.Module):
         if hasattr(self.demapper, "adapt"):
             self.demapper.adapt(bits, symbols)
 
-    def _receive(
-        self, channel: nn.Module, sent: Tensor, noise_db: Tensor, snr_db: Tensor
-    ) -> Tensor:
-        received, noise_var = channel(sent, 10 ** (noise_db[:, None] / 10))
+    def _receive(self, sent: Tensor, noise_db: Tensor, snr_db: Tensor) -> Tensor:
+        outputs = self.channel(sent, 10 ** (noise_db[:, None] / 10))
+        if not (isinstance(outputs, tuple | list) and len(outputs) == 2):
+            raise ValueError("the channel must return the symbols and their noise variances")
+        received, noise_var = outputs
         check_output("channel", received, tuple(sent.shape), torch.complex64)
         check_output("channel", noise_var, tuple(sent.shape), torch.float32)
         scored = slice(self.scored)
@@ -82,7 +82,7 @@ class Link(nn.Module):
         if self.averaged:
             llr = averaged_llr(self.demapper, bits, symbols, self.recipe.noise_var)
         else:
-            llr = self._receive(self.channel, sent, -snr_db, snr_db)
+            llr = self._receive(sent, -snr_db, snr_db)
         loss = self.loss(bits[:, : llr.shape[1]], llr, sent, bodies(sent), snr_db)
         check_output("loss", loss, (), torch.float32)
         return loss
@@ -102,6 +102,6 @@ class Link(nn.Module):
         """The uncoded BER with little noise, or NaN if any LLR is not finite."""
         bits, snr_db = self._draw(self.recipe.batch_size)
         sent = torch.view_as_complex(self.mapper(bits, snr_db).contiguous())
-        llr = self._receive(Awgn(), sent, -snr_db.clamp(min=_QUIET_SNR_DB), snr_db)
+        llr = self._receive(sent, -snr_db.clamp(min=_QUIET_SNR_DB), snr_db)
         wrong = (llr > 0) != bits[:, : llr.shape[1]].bool()
         return wrong.float().mean().item() if llr.isfinite().all() else float("nan")

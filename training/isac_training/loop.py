@@ -22,6 +22,7 @@ from .radio import behind_radio
 from .recipe import Recipe
 from .sidelobes import Sidelobes
 from .trained import Trained
+from .warm_up import warm_up
 
 _SCORED_CARRIERS = 16
 _USELESS_BER = 0.3
@@ -85,6 +86,8 @@ def train(
             scored=_SCORED_CARRIERS if recipe.kind == "lookup" and not own else recipe.carriers,
             averaged=averaged,
         ).to(device)
+        if recipe.warm_up_batches:
+            warm_up(link, progress)
         history = _optimise(link, recipe, progress)
         link.settle()
         if recipe.calibration_batches and mapper is None and demapper is None:
@@ -134,6 +137,8 @@ def _isolated(seed: int, device: torch.device, threads: int) -> Iterator[None]:
 
 def _optimise(link: Link, recipe: Recipe, progress: bool) -> list[float]:
     """Returns the mean loss of each epoch."""
+    if not any(parameter.requires_grad for parameter in link.parameters()):
+        return [link.train()(recipe.batch_size).item()]  # a fixed mapper, whose clouds are measured
     batches = recipe.batches_per_epoch
     # A shaped model's gradients shrink fast, and Adam's usual memory of them would stall it.
     betas = (0.9, 0.99 if recipe.kind == "shaped" else 0.999)

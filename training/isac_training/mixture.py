@@ -20,6 +20,9 @@ class MixtureDemapper(nn.Module):
     def __init__(self, bits_per_symbol: int) -> None:
         super().__init__()
         self.bits_per_symbol = bits_per_symbol
+        # With less noise than this, 20 dB for 16 points, the clouds' tails would decide, and
+        # those are not Gaussian.
+        self.least_noise_var = 0.15 / (2**bits_per_symbol - 1)
         self.register_buffer("bits_of_label", label_bits(bits_per_symbol))
         self.register_buffer("centres", torch.zeros(2**bits_per_symbol, 2))
         self.register_buffer("variances", torch.zeros(2**bits_per_symbol, 2))
@@ -34,7 +37,7 @@ class MixtureDemapper(nn.Module):
     def log_likelihoods(self, symbols: Tensor, noise_var: Tensor) -> Tensor:
         """[M, P × N], up to a constant for each symbol."""
         # Labels run down the rows, so that every elementwise pass is over long runs of memory.
-        half_noise = noise_var.clamp(0.0, 1e6).reshape(1, -1) / 2
+        half_noise = noise_var.clamp(self.least_noise_var, 1e6).reshape(1, -1) / 2
         real_var, imag_var = (half_noise + self.variances[:, axis, None] for axis in (0, 1))
         real, imag = (symbols[..., i].reshape(1, -1) - self.centres[:, i, None] for i in (0, 1))
         return -0.5 * (

@@ -23,7 +23,7 @@ _PAPER = {
 _DEFAULTS_BY_KIND: dict[str, dict[str, Any]] = {
     "shaped": {},
     "lookup": _PAPER | {"batches_per_epoch": 4, "calibration_batches": 3000},
-    "block": _PAPER | {"batches_per_epoch": 20, "snr_db": (8.0, 14.0)},
+    "block": _PAPER | {"batches_per_epoch": 10, "snr_db": (8.0, 14.0), "warm_up_batches": 2000},
 }
 KINDS = tuple(_DEFAULTS_BY_KIND)
 
@@ -61,9 +61,9 @@ class Recipe:
         "paper: cross-entropy + λ/PSLR; coded: a bound on the coded error rate − λ × PSLR, in dB",
         choices=("coded", "paper"),
     )
-    weight: float = _setting(0.31, "λ, the weight of sensing", limits=(0, 1e6), flag="--lambda")
+    weight: float = _setting(0.325, "λ, the weight of sensing", limits=(0, 1e6), flag="--lambda")
     channel: str = _setting(
-        "awgn", "the channel in training", choices=("awgn", "rayleigh", "rayleigh-per-sample")
+        "awgn", "the channel in training", choices=("awgn", "rayleigh", "rayleigh-sample")
     )
     snr_db: tuple[float, float] = _setting(
         (11.0, 11.0), "Es/N0 in training: one value, or the two ends of a range", limits=(-20, 60)
@@ -92,6 +92,12 @@ class Recipe:
     batch_size: int = _setting(128, "pulses in a batch", limits=(16, 65536))
     epochs: int = _setting(150, "epochs", limits=(1, 1_000_000))
     batches_per_epoch: int = _setting(10, "batches in an epoch", limits=(1, 100_000))
+    warm_up_batches: int = _setting(
+        0,
+        "first batches, which teach both networks Gray QAM",
+        limits=(0, 1_000_000),
+        kinds=("block",),
+    )
     calibration_batches: int = _setting(
         0,
         "further batches that fit the demapper to every noise level",
@@ -128,8 +134,8 @@ class Recipe:
             raise ValueError(f"protected_steps must be at most steps, which is {self.steps}")
         if self.protected_steps and not self.is_steady:
             raise ValueError(
-                "protected steps need the coded objective, an ideal radio, and AWGN at one SNR of at most "
-                f"{_MAX_STEADY_SNR_DB:g} dB"
+                "protected steps need the coded objective, an ideal radio, and AWGN at one "
+                f"SNR of at most {_MAX_STEADY_SNR_DB:g} dB"
             )
         samples = self.batch_size * self.carriers * self.oversampling
         if samples * (self.steps if self.kind == "shaped" else 1) > _MAX_BATCH_SAMPLES:

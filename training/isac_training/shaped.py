@@ -10,6 +10,8 @@ from .quadrant import Quadrant
 from .sidelobes import Sidelobes
 
 _LAG_HARMONICS = 4
+# How far a symbol may move towards a neighbour, in units of QAM's spacing.
+_REACH = 0.33
 # Adam moves every parameter at one pace. These slow down the sensitive ones.
 _POINT_PACE = 0.125
 _LAG_PACE = 0.3
@@ -82,7 +84,7 @@ class SidelobeMatrices(nn.Module):
 
 
 def _power(values: Tensor) -> Tensor:
-    """The sum of squares over the first axis, by a product: ONNX Runtime's sum is 4 times slower."""
+    """The sum of squares over the first axis, by a product: ONNX Runtime's sum is slower."""
     squares = (values * values).view(len(values), -1)
     return (squares.new_ones(1, len(values)) @ squares).view(*values.shape[1:-1], -1)
 
@@ -139,6 +141,14 @@ class ShapedMapper(nn.Module):
         push = acf * (excess * (self.usual_size * log_size.exp() / length) / level)
         return push.view(2 * len(level), -1)
 
+    def _confine(self, symbols: Tensor, signs: Tensor, one_hot: Tensor, points: Tensor) -> Tensor:
+        """Keeps each symbol well on its own side of its neighbours, whatever the bits."""
+        levels = self.quadrant.points
+        reach = _REACH * 2 * levels.amin((0, 1))
+        is_outermost = levels == levels.amax(1, keepdim=True)
+        low, high = (points - reach) @ one_hot, (points + reach + is_outermost.float()) @ one_hot
+        return signs * (signs * symbols).maximum(low).minimum(high)
+
     def forward(self, bits: Tensor, snr_db: Tensor) -> Tensor:
         planes = (2, self.quadrant.carriers, -1)
         signs, one_hot = self.quadrant(bits)
@@ -166,4 +176,5 @@ class ShapedMapper(nn.Module):
             if step:
                 symbols = symbols + _STEP_PACE * self.pull[step] * (anchor - symbols)
             symbols = symbols - freedom * gradient
+        symbols = self._confine(symbols.view(2, -1), signs, one_hot, points).view(planes)
         return symbols.transpose(0, 1).reshape(2 * planes[1], -1).T.reshape(-1, planes[1], 2)

@@ -1,0 +1,112 @@
+"""`gr_isac train`, `python -m isac_training`, and the tutorial."""
+
+import argparse
+import json
+import re
+import shlex
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from gnuradio import isac
+from gnuradio.isac.cli import main
+from isac_training import Recipe, command
+from isac_training.folder import staged
+
+TUTORIAL = Path(__file__).parents[2] / "docs" / "tutorial.md"
+BRIEF = ["--steps", "1", "--protected-steps", "0", "--epochs", "5", "--quiet"]
+
+
+def recipe_of(words):
+    parser = argparse.ArgumentParser()
+    command.add_arguments(parser)
+    return command.recipe_from(parser.parse_args(words))
+
+
+@pytest.mark.parametrize(
+    "recipe",
+    [
+        Recipe.of(),
+        Recipe.of(protected_steps=0, weight=1e-05, lags=(2, 9.5)),
+        Recipe.of(bits_per_symbol=6, channel="rayleigh"),
+        Recipe.of(snr_db=(-3, 4), steps=8),
+        Recipe.of("lookup", snr_db=11, objective="coded", batch_size=128),
+        Recipe.of("block", carriers=1024, seed=0),
+    ],
+)
+def test_the_recorded_options_give_the_recipe_back(recipe):
+    assert recipe_of(["folder", *recipe.options()]) == recipe
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ("--carriers 512", "at most 256 carriers"),
+        ("--carriers 70", "multiple of 16"),
+        ("--bits-per-symbol 7", "from 2 to 6"),
+        ("--lambda nan", "must be a number"),
+        ("--snr-db 9 3", "a lower and an upper end"),
+        ("--snr-db 1 2 3", "a lower and an upper end"),
+        ("--lags 70 80", "no lag"),
+        ("--kind lookup --steps 4", "does not apply"),
+        ("--protected-steps 4", "at most steps"),
+        ("--protected-steps 1 --channel rayleigh", "AWGN"),
+        ("--batch-size 65536", "memory"),
+        ("--device tpu", "cpu, cuda"),
+        ("--device cuda:99", "finds no device"),
+        ("--seeds 2", "--sweep"),
+        ("--sweep 0.1 -1", "must be a number"),
+        ("--learning-rate 1000 --epochs 2", "diverged"),
+    ],
+)
+def test_bad_options_give_one_line_and_no_folder(options, message, tmp_path, capsys):
+    assert main(["train", str(tmp_path / "m"), "--quiet", *options.split()]) == 1
+    (line,) = capsys.readouterr().err.splitlines()
+    assert message in line and not any(tmp_path.iterdir())
+
+
+def test_only_a_model_is_replaced_and_only_when_asked(tmp_path, capsys):
+    folder = tmp_path / "m"
+    isac.Model.load("16qam").save(folder)
+    words = ["train", str(folder), *BRIEF, "--no-price"]
+    assert main(words) == 1 and "--overwrite" in capsys.readouterr().err
+    (folder / "notes.txt").touch()
+    assert main([*words, "--overwrite"]) == 1 and "notes.txt" in capsys.readouterr().err
+    (folder / "notes.txt").unlink()
+    with pytest.raises(KeyboardInterrupt), staged(folder, overwrite=True) as stage:
+        (stage / "model.json").touch()
+        raise KeyboardInterrupt
+    assert isac.Model.load(folder).kind == "fixed"
+    assert main([*words, "--overwrite"]) == 0
+    assert isac.Model.load(folder).kind == "shaped" and list(tmp_path.iterdir()) == [folder]
+
+
+def test_a_sweep_trades_price_for_gain(tmp_path):
+    sweep = ["--sweep", "0.02", "1", "--seeds", "1", "--margin-db", "0.3"]
+    assert main(["train", str(tmp_path), *BRIEF, *sweep]) == 0
+    low, high = json.loads((tmp_path / "sweep.json").read_text())
+    assert high["pslr_gain_db"] > low["pslr_gain_db"] + 1 and high["price_db"] > low["price_db"]
+    assert isac.Model.load(tmp_path / high["model"]).info["figures"]["price_db"] == high["price_db"]
+    assert (tmp_path / "sweep.png").read_bytes().startswith(b"\x89PNG")
+
+
+def test_training_needs_no_gnu_radio():
+    script = (
+        "import sys, runpy; sys.modules['gnuradio'] = None; sys.argv[1:] = ['--help']; "
+        "runpy.run_module('isac_training', run_name='__main__')"
+    )
+    assert b"--lambda" in subprocess.check_output([sys.executable, "-c", script])
+
+
+def test_the_tutorials_commands_work(tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    text = TUTORIAL.read_text()
+    (script,) = re.findall(r"```python\n(.*?)```", text, re.DOTALL)
+    commands = [shlex.split(line) for line in re.findall(r"^    \./run (.*)", text, re.MULTILINE)]
+    assert [words[0] for words in commands] == ["python", "gr_isac", "gr_isac"]
+    exec(script, {"__name__": "tutorial"})
+    for words in commands[1:]:
+        assert main(words[1:]) == 0
+    assert "steady" in capsys.readouterr().out and Path("loopback.png").exists()
+    assert isac.Model.load("steady").info["figures"]["pslr_gain_db"] > 3
