@@ -117,7 +117,8 @@ class Recipe:
         for name in ("snr_db", "lags"):
             if settings.get(name) is not None:
                 settings[name] = tuple(map(float, settings[name]))
-        return cls(**_defaults(kind, settings) | settings | {"kind": kind})
+        settings["kind"] = kind
+        return cls(**_defaults(kind, settings) | settings)
 
     def __post_init__(self) -> None:
         for setting in fields(self):
@@ -208,7 +209,7 @@ def _is_steady(settings: dict[str, Any]) -> bool:
 
 def _defaults(kind: str, given: dict[str, Any]) -> dict[str, Any]:
     """Those of a shaped model follow from the settings that are given."""
-    defaults = {setting.name: setting.default for setting in fields(Recipe)}
+    defaults: dict[str, Any] = {setting.name: setting.default for setting in fields(Recipe)}
     defaults |= _DEFAULTS_BY_KIND.get(kind, {})
     if kind == "shaped":
         known = defaults | given

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-SUITES = ("polar", "fec", "nr", "evaluation", "radar", "detection", "link", "link_loss")
+SUITES = ("polar", "fec", "nr", "evaluation", "radar", "detection", "link", "link_loss", "models")
 
 
 class Table(NamedTuple):
