@@ -142,7 +142,7 @@ def test_calibration_finds_the_factor(factor, scale):
     with Workers(1) as workers:
         link = Link(Miscalibrated(isac.Model.load("16qam"), "wrong"), coded=False)
         point = measure_information(link, 10, 4096, workers)
-    assert point.llr_scale == pytest.approx(scale, rel=0.02)
+    assert point.llr_scale == (pytest.approx(scale, rel=0.02) if scale else None)
     assert point.gmi_bits == pytest.approx(3.16 if scale else 0, abs=0.02)
 
 
@@ -150,7 +150,7 @@ def test_coded_ber_agrees_with_sionna():
     pytest.importorskip("sionna.phy", reason="sionna-no-rt is not installed")
     from gnuradio.isac.benchmarks.sionna_link import SionnaLink
 
-    theirs = SionnaLink().bit_errors(2048, 6.5).mean() / 128
+    theirs = SionnaLink().bit_errors(2048, 6.5)[0].mean() / 128
     assert curves("16qam", snr_db=6.5, errors=20_000).coded[0].ber == pytest.approx(
         theirs, rel=0.15
     )

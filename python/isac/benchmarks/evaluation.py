@@ -1,6 +1,5 @@
 """The speed of coded BER sweeps, and the same 16QAM link in Sionna."""
 
-import math
 import time
 from collections.abc import Iterator
 from importlib.metadata import version
@@ -29,40 +28,33 @@ def _our_sweep(name: str, channel: str, pulses: int) -> tuple[float, list[Tally]
     return (time.process_time() - start) / pulses / len(SWEEP_DB), errors
 
 
-def _sionna_sweep(batches: int, compiled: bool) -> tuple[float, list[Tally]]:
-    """The same, but without the time to build or compile the link."""
+def _sionna_sweep(batches: int) -> tuple[float, list[list[Tally]]]:
+    """The same without the time to build the link, and with the errors of both decoders."""
     from .sionna_link import SionnaLink
 
-    link = SionnaLink(compiled)
+    link = SionnaLink()
     link.bit_errors(SIONNA_BATCH_PULSES, 0.0)
-    start, errors = time.process_time(), []
+    start, errors, pulses = time.process_time(), [], batches * SIONNA_BATCH_PULSES
     for snr_db in SWEEP_DB:
         wrong = np.hstack([link.bit_errors(SIONNA_BATCH_PULSES, snr_db) for _ in range(batches)])
-        errors.append(Tally(len(wrong), 128, np.flatnonzero(wrong), wrong[wrong > 0], 16))
-    return (time.process_time() - start) / len(wrong) / len(SWEEP_DB), errors
+        errors.append([Tally(pulses, 128, np.flatnonzero(row), row[row > 0], 16) for row in wrong])
+    return (time.process_time() - start) / pulses / len(SWEEP_DB), errors
 
 
-def _agreement_row(snr_db: float, ours: Tally, theirs: Tally) -> dict[str, str]:
-    # Were the links alike, Sionna's pulses would vary as ours do, which are many more.
-    deviation = math.sqrt(ours.covariance(ours) / ours.pulses) / ours.trials
-    deviation *= math.sqrt(1 / ours.pulses + 1 / theirs.pulses)
-    return {
-        "Es/N0 dB": f"{snr_db:g}",
-        "gr-isac": f"{ours.rate:.2e}",
-        "Sionna": f"{theirs.rate:.2e}",
-        "Sionna's 95% interval": "{:.2e} to {:.2e}".format(*theirs.interval()),
-        "standard deviations apart": f"{(theirs.rate - ours.rate) / deviation:+.1f}",
+def _agreement_row(snr_db: float, ours: Tally, theirs: list[Tally]) -> dict[str, str]:
+    tallies = zip(("gr-isac", "Sionna", "Sionna with our decoder"), (ours, *theirs), strict=True)
+    return {"Es/N0 dB": f"{snr_db:g}"} | {
+        name: "{:.2e} ({:.2e} to {:.2e})".format(tally.rate, *tally.interval())
+        for name, tally in tallies
     }
 
 
 def _beside_sionna(full: bool) -> Iterator[Table]:
     seconds, ours = _our_sweep("16qam", "awgn", 200_000)
-    eager_seconds, theirs = _sionna_sweep(80 if full else 10, compiled=False)
-    times = {"gr-isac": seconds, "Sionna": eager_seconds}
+    their_seconds, theirs = _sionna_sweep(80 if full else 10)
+    times = {"gr-isac": seconds, "Sionna": their_seconds}
     rows = [_agreement_row(*point) for point in zip(SWEEP_DB, ours, theirs, strict=True)]
-    yield Table("Coded BER of 16QAM in AWGN", rows)
-    if full:
-        times["Sionna under torch.compile"], _ = _sionna_sweep(10, compiled=True)
+    yield Table("Coded BER of 16QAM in AWGN, with 95% intervals", rows)
     rows = [
         {"link": name, "µs a pulse": f"{each * 1e6:.2f}", "times as long": f"{each / seconds:.0f}"}
         for name, each in times.items()
