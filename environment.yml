@@ -22,6 +22,7 @@ dependencies:
   - scipy
   - matplotlib-base
   - tqdm
+  - distributed
   - pytest
   - pytest-timeout
   - pip
