@@ -21,7 +21,7 @@ parameters:
 - id: prepare
   label: Prepare for model
   dtype: string
-  default: balanced
+  default: ''
   hide: part
 - id: list_size
   label: List size
@@ -77,6 +77,6 @@ documentation: |-
 
   Further models: a list of model folders, or of folders that hold them. Shipped models are always known.
 
-  Prepare for model: its demapper's tables are built before the flowgraph starts, so that the first frames do not hold up a radio. It may be empty.
+  Prepare for model: its demapper's tables are built before the flowgraph starts, so that the first frames do not hold up a radio. Those of balanced always are.
 
 file_format: 1

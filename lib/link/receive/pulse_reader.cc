@@ -14,9 +14,14 @@ pulse_reader::pulse_reader(const pulse_format& pulse)
 void pulse_reader::set_lock(const frame_lock& lock)
 {
     d_lock = lock;
-    d_ramp.resize(lock.window_samples);
     d_clean.resize(lock.window_samples);
-    fill_ramp(0, -lock.frequency, d_ramp);
+    fill_ramp(0, -lock.frequency, d_clean);
+    d_from_real.clear();
+    d_from_imag.clear();
+    for (const sample turned : d_clean) {
+        d_from_real.push_back(times(turned, 1.F - lock.image));
+        d_from_imag.push_back(times(turned, times({0, 1}, 1.F + lock.image)));
+    }
 }
 
 int64_t pulse_reader::end_of(size_t place, int64_t shift) const
@@ -28,13 +33,18 @@ int64_t pulse_reader::end_of(size_t place, int64_t shift) const
 ISAC_WIDE void pulse_reader::read(const sample_history& history, size_t place, int64_t shift,
                                   std::span<sample> carriers)
 {
-    const int64_t first = end_of(place, shift) - d_lock.window_samples;
-    const sample* received = history.at(first);
+    const int64_t first = std::min(end_of(place, shift), history.end()) - d_lock.window_samples;
+    const auto* received = reinterpret_cast<const float*>(history.at(first));
+    const auto* from_real = reinterpret_cast<const float*>(d_from_real.data());
+    const auto* from_imag = reinterpret_cast<const float*>(d_from_imag.data());
+    auto* clean = reinterpret_cast<float*>(d_clean.data());
     const sample dc = d_lock.dc;
-    const sample image = d_lock.image;
-    for (size_t n = 0; n < d_clean.size(); ++n) {
-        const sample y = received[n] - dc;
-        d_clean[n] = times(y - times_conj(image, y), d_ramp[n]);
+    for (size_t n = 0, end = 2 * d_clean.size(); n < end; n += 2) { // as floats, it vectorises
+        const float real = received[n] - dc.real();
+        const float imag = received[n + 1] - dc.imag();
+        const float clean_real = real * from_real[n] + imag * from_imag[n];
+        clean[n + 1] = real * from_real[n + 1] + imag * from_imag[n + 1];
+        clean[n] = clean_real;
     }
 
     const auto body = d_fft.in();

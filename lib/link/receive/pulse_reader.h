@@ -44,7 +44,9 @@ private:
     pulse_format d_pulse;
     frame_lock d_lock;
     fft d_fft;
-    std::vector<sample> d_ramp;
+    // What each sample's two parts become, without the image and the carrier offset.
+    std::vector<sample> d_from_real;
+    std::vector<sample> d_from_imag;
     std::vector<sample> d_clean;
 };
 

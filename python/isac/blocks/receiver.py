@@ -44,6 +44,8 @@ class receiver(gr.hier_block2, KnowsModels):
         )
         self.pulse_format = format_or_default(pulse_format)
         self._catalogue = Catalogue(models, self.pulse_format.carriers, provider)
+        if self.pulse_format.carriers == 64:
+            self.prepare("balanced")
         options = _native.ReceiverOptions(list_size, details, sample_rate)
         self._block = _native.packet_receiver(
             self.pulse_format, self._catalogue.for_header, options, queue_frames

@@ -21,9 +21,9 @@ class KnowsModels:
 
     _catalogue: Catalogue
 
-    def prepare(self, model: ModelSource = "balanced", snr_db: float | None = None) -> None:
+    def prepare(self, model: ModelSource, snr_db: float | None = None) -> None:
         """Loads a model and builds its demapper's tables, which its first frames would otherwise
-        wait for. Call it before streaming from a radio."""
+        wait for. Call it before streaming from a radio; `receiver` does for "balanced"."""
         prepare(self._catalogue.add(model), snr_db)
 
     def model_of(self, frame: Any) -> Model:
