@@ -2,7 +2,18 @@
 
 from typing import NamedTuple
 
-SUITES = ("polar", "fec", "nr", "evaluation", "radar", "detection", "link", "link_loss", "models")
+SUITES = (
+    "polar",
+    "fec",
+    "nr",
+    "evaluation",
+    "radar",
+    "detection",
+    "link",
+    "link_loss",
+    "link_air",
+    "models",
+)
 
 
 class Table(NamedTuple):

@@ -77,10 +77,12 @@ def transmit(model: str, packets: int) -> Run:
     return Run(block.counters()["sent"] * PACKET_BYTES * 8, sink.nitems_read(0), *seconds)
 
 
-def receive(model: str, packets: int, snr_db: float, fading: str = "none") -> Run:
+def receive(
+    model: str, packets: int, snr_db: float, fading: str = "none", size: int = PACKET_BYTES
+) -> Run:
     generator = np.random.default_rng(0)
     frames = [
-        np.pad(build_frame(generator.bytes(PACKET_BYTES), model, sequence=number).samples, (0, 160))
+        np.pad(build_frame(generator.bytes(size), model, sequence=number).samples, (0, 160))
         for number in range(RECORDED_PACKETS)
     ]
     samples = impair(
@@ -186,6 +188,10 @@ def tables(full: bool) -> Iterator[Table]:
         rows.append(
             _row("balanced, TDL-C, 20 dB", receive("balanced", packets, 20, "tdl-c"), stock)
         )
+        rows.append(
+            _row("balanced, 11 dB, 64 bytes", receive("balanced", 10 * packets, 11, size=64), stock)
+        )
+        rows.append(_row("noise alone", receive("balanced", packets, -40), stock))
         yield Table("Receiver, payload delivered", rows)
 
         yield Table(

@@ -50,6 +50,7 @@ def _frame(model: str, number: int) -> tuple[bytes, SentFrame]:
     return payload, build_frame(payload, model, sequence=number)
 
 
+@cache
 def trials(model: str, fading: str, packets: int) -> list[Trial]:
     generator = np.random.default_rng(0)
     made = []
@@ -73,17 +74,21 @@ def _receiver() -> FrameReceiver:
     return FrameReceiver(FORMAT)
 
 
-def arrives(trial: Trial, snr_db: float, **radio: Any) -> bool:
+def received(trial: Trial, snr_db: float, **radio: Any) -> list[Any]:
     samples = trial.channel(snr_db=snr_db, **radio).apply(trial.sent, last=True)
-    frames = _receiver().push(samples) + _receiver().finish()
+    return _receiver().push(samples) + _receiver().finish()
+
+
+def arrives(trial: Trial, snr_db: float, **radio: Any) -> bool:
+    frames = received(trial, snr_db, **radio)
     return any(frame.ok and frame.payload == trial.payload for frame in frames)
 
 
-def _best_window(clean: Samples, noise_var: float) -> tuple[int, int]:
-    """The start and the fold with the least noise plus lost signal."""
+def _best_window(envelope: NDArray[np.float64], noise_var: float) -> tuple[int, int]:
+    """The start and the fold with the least noise plus lost signal, from a lone pulse's power."""
     length, body = FORMAT.pulse_samples, FORMAT.body_samples
-    kept = np.concatenate([[0], np.cumsum(np.abs(clean) ** 2 - noise_var)])
-    starts = np.arange(len(clean) - length)[:, None]
+    kept = np.concatenate([[0], np.cumsum(envelope - noise_var)])
+    starts = np.arange(len(envelope) - length)[:, None]
     gains = kept[starts + body + np.arange(length - body + 1)] - kept[starts]
     start, fold = np.unravel_index(np.argmax(gains), gains.shape)
     return int(start), int(fold)
@@ -102,7 +107,7 @@ def arrives_given_everything(trial: Trial, snr_db: float, model_name: str) -> bo
     lone = np.arange(-length, 2 * length)[:, None] - delays[0]
     response = np.sinc(lone) @ gains[0]
     envelope = np.convolve(np.abs(response) ** 2, np.ones(body))[: 3 * length]
-    start, fold = _best_window(np.sqrt(envelope) * DEFAULT_AMPLITUDE, noise_var)
+    start, fold = _best_window(envelope * DEFAULT_AMPLITUDE**2, noise_var)
 
     pulses = (samples * carrier.conj())[start : start + len(frame.samples)].reshape(-1, length)
     pulses = pulses[frame.data_pulses]

@@ -21,7 +21,6 @@ RETIRED = SHIPPED.with_name("retired")
 CHECKSUM_DIGITS = 8
 MOST_MAPPER_THREADS = 4
 LEAST_SYMBOLS_PER_THREAD = 1 << 13
-_HELPERS = ThreadPoolExecutor(MOST_MAPPER_THREADS - 1, "isac_mapper")
 
 
 def short_checksum(model: Model | ModelFiles) -> str:
@@ -56,6 +55,12 @@ def load(source: ModelSource, carriers: int, provider: str = "cpu") -> Model:
     return model
 
 
+@lru_cache(1)
+def _mapper_threads(process_id: int) -> ThreadPoolExecutor:
+    """By process, since threads do not survive a fork."""
+    return ThreadPoolExecutor(MOST_MAPPER_THREADS - 1, "isac_mapper")
+
+
 def _map(
     model: Model, point: float, bits: NDArray[np.uint8], symbols: Any, *, is_network: bool
 ) -> None:
@@ -68,7 +73,8 @@ def _map(
     mine, *others = zip(
         np.array_split(bits, threads), np.array_split(symbols, threads), strict=True
     )
-    jobs = [_HELPERS.submit(model.mapping.run, part, point, out) for part, out in others]
+    pool = _mapper_threads(os.getpid())
+    jobs = [pool.submit(model.mapping.run, part, point, out) for part, out in others]
     try:
         model.mapping.run(mine[0], point, mine[1])
     finally:
