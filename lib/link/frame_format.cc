@@ -27,7 +27,7 @@ constexpr size_t paper_n = 64;
 constexpr std::string_view phases_of_64_carriers =
     "8ace17d182d8e1357b628c3b072c3eb7d1816d85049421fdb83a4f7fa28f47c4";
 
-const pulse_format& checked(const pulse_format& pulse)
+pulse_format checked(const pulse_format& pulse)
 {
     in_range<size_t>("a link's carriers", pulse.carriers(), 16, 1024);
     in_range<size_t>("a link's guard and silence together", pulse.guard() + pulse.silence(), 0,

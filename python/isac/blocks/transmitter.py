@@ -110,7 +110,7 @@ class transmitter(gr.hier_block2):
         return self._block.error()
 
     def set_model(self, model: ModelSource) -> None:
-        """For the packets queued from now on. Each setter raises, and changes nothing, if it must."""
+        """For the packets queued from now on. A setter that raises changes nothing."""
         self._block.choose(self._choices(model=model))
 
     def set_snr_db(self, snr_db: float | None) -> None:
