@@ -28,6 +28,17 @@ public:
 
     uint64_t crc_failures() const override { return d_crc_failures; }
 
+    bool check_topology(int ninputs, int noutputs) override
+    {
+        frame_block::check_topology(ninputs, noutputs);
+        // A short list gets through the usual batch in the time of a few thread switches, and a
+        // second try needs enough failed frames to fill a vector.
+        if (d_options.list_size < 4 || (d_options.adaptive && d_code->crc() != polar_crc::none)) {
+            set_output_multiple(8 * output_multiple());
+        }
+        return true;
+    }
+
 private:
     void process(size_t frames, const gr_vector_const_void_star& inputs,
                  const gr_vector_void_star& outputs) override

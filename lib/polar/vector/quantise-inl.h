@@ -38,9 +38,9 @@ HWY_INLINE void scatter_blocks(D /*d*/, hn::Vec<D> v, int16_t* to, size_t stride
     }
 }
 
-/// Makes vector i of `halves` the upper halves of LLR i of each frame.
-inline void transpose_halves(const std::array<const float*, batch_frames>& frames, size_t n,
-                             ivec* halves)
+/// Makes vector i of `halves` the upper halves of LLR i of each frame, for i in [begin, end).
+inline void transpose_halves(const std::array<const float*, batch_frames>& frames, size_t begin,
+                             size_t end, ivec* halves)
 {
     const hn::CappedTag<uint32_t, 8> d;
     const hn::Repartition<uint16_t, decltype(d)> d16;
@@ -49,7 +49,7 @@ inline void transpose_halves(const std::array<const float*, batch_frames>& frame
     for (size_t lane = 0; lane < batch_frames; lane += block_lanes) {
         std::array<const float*, block_lanes> rows;
         std::copy_n(&frames[lane], block_lanes, rows.begin());
-        for (size_t at = 0; at < n; at += hn::Lanes(d)) {
+        for (size_t at = begin; at < end; at += hn::Lanes(d)) {
             // Rounding away from zero keeps every subnormal from 0, and every NaN from infinity.
             const auto load = [&](size_t row) HWY_ATTR {
                 return hn::BitCast(d, hn::LoadU(floats, rows[row] + at)) + hn::Set(d, 0xFFFF);
@@ -104,8 +104,9 @@ inline uvec floor_exponent(std::span<const ivec> halves, ivec largest, levels ai
     const ivec deepest = hn::Set(di, 12); // no stray value may move the scale far
     ivec depth_sum = hn::Zero(di);
     ivec count = hn::Zero(di);
-    // About 100 samples are enough. An odd step takes them from every bit of a symbol.
-    for (size_t at = 0; at < halves.size(); at += halves.size() / 128 | 1) {
+    // A few dozen samples are enough. An odd step takes them from every bit of a symbol.
+    const size_t step = halves.size() < 64 ? 1 : (halves.size() / 64 + 2) | 1;
+    for (size_t at = 0; at < halves.size(); at += step) {
         const ivec exponent = hn::ShiftRight<7>(size_of_half(halves[at]));
         const ivec depth = top - exponent;
         const ivec counts = hn::ShiftRight<15>(hn::AndNot(depth, hn::Zero(di) - exponent));
@@ -172,7 +173,10 @@ losses halves_to_integers(std::span<ivec> values, uvec floor, const float* upcom
 inline HWY_NOINLINE losses quantise(const std::array<const float*, batch_frames>& frames,
                                     const float* upcoming, levels aim, std::span<ivec> llr)
 {
-    transpose_halves(frames, llr.size(), llr.data());
+    constexpr size_t tile = 128; // its vectors stay in the cache until all their lanes are written
+    for (size_t at = 0; at < llr.size(); at += tile) {
+        transpose_halves(frames, at, std::min(at + tile, llr.size()), llr.data());
+    }
     ivec largest;
     const bool ordinary = survey(llr, largest);
     const uvec floor = floor_exponent(llr, largest, aim);

@@ -38,7 +38,7 @@ def crc_holds(data: Bits, crc: str) -> NDArray[np.bool_]:
     taps = powers[0] - np.array(powers)
     for at in range(len(rest) - powers[0]):
         rest[at + taps] ^= rest[at].copy()
-    return ~rest.any(axis=0)
+    return np.asarray(~rest.any(axis=0))
 
 
 class _List:
@@ -75,7 +75,8 @@ class _List:
         self.metrics -= self.metrics.min(axis=1, keepdims=True)
         if_zero, if_one = self.metrics + np.maximum(llr, 0), self.metrics + np.maximum(-llr, 0)
         if position in self.frozen or position in self.parity_checks:
-            bits = self.parities >> position % 5 & int(position in self.parity_checks)
+            checked = int(position in self.parity_checks)
+            bits = (self.parities >> position % 5 & checked).astype(np.uint8)
             self.metrics = np.where(bits, if_one, if_zero)
             return bits[..., None], np.broadcast_to(np.arange(paths), llr.shape)
         candidates = np.concatenate([if_zero, if_one], axis=1)
