@@ -16,16 +16,17 @@ def training_run(
     """The `losses` of the epochs, and the `tables` [M, 2] of a lookup model at `tables_at_db`.
 
     An epoch is `epoch_pulses` pulses whatever the batch size, as if it went through a data set.
-    The other arguments are those of `Recipe.of`.
+    The networks start from Eq. 17. The other arguments are those of `Recipe.of`.
     """
     batch_size = settings["batch_size"]
     batches = -(-epochs * epoch_pulses // batch_size)
-    trained = train(Recipe.of(epochs=batches, batches_per_epoch=1, **settings), keep_useless=True)
+    recipe = Recipe.of(epochs=batches, batches_per_epoch=1, warm_up_batches=0, **settings)
+    trained = train(recipe, keep_useless=True)
     loss_by_pulse = torch.tensor(trained.losses).repeat_interleave(batch_size)
     losses = loss_by_pulse[: epochs * epoch_pulses].view(epochs, -1).mean(1)
 
     # Every label once, at the start of a pulse.
-    labels, carriers = label_bits(trained.recipe.bits_per_symbol), trained.recipe.carriers
+    labels, carriers = label_bits(recipe.bits_per_symbol), recipe.carriers
     bits = labels[torch.arange(carriers) % len(labels)].view(1, -1)
     with torch.no_grad():
         pulses = [trained.mapper(bits, torch.full((1,), float(db))) for db in tables_at_db]

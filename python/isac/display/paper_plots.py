@@ -113,20 +113,27 @@ def _trade_off(figure: Figure, findings: Findings) -> None:
 
 
 def _autocorrelations(figure: Figure, findings: Findings) -> None:
-    acf, spread = figure.subplots(1, 2)
+    left, right = figure.subfigures(1, 2, width_ratios=(5, 4))
     pulses = findings.models["pulses"]["models"]
+    panels = left.subplots(2, 2, sharex=True, sharey=True)
+    for axes, name, colour in zip(panels.flat, MODELS, COLOURS, strict=False):
+        acf_db = pulses[name]["median_acf_db"]
+        axes.plot(acf_db, color=colour, linewidth=1)
+        axes.axhline(max(acf_db[1:]), color="grey", linewidth=0.8, linestyle=":")
+        axes.text(63, -3, f"{name}, {-max(acf_db[1:]):.1f} dB", ha="right", va="top", size=9)
+        axes.set(ylim=(-45, 1), xlabel="lag (samples)", ylabel="ACF (dB)")
+        axes.label_outer()
+    left.suptitle("the pulse of median PSLR", size=11)
+
+    spread = right.subplots()
     for name, colour in zip(MODELS, COLOURS, strict=False):
-        found = pulses[name]
-        if name in (*plan.BASELINES, plan.PROPOSED):
-            acf.plot(found["median_acf_db"], color=colour, linewidth=1)
-        spread.stairs(found["histogram"], PSLR_BINS_DB, color=colour, linewidth=1.4, label=name)
+        shares = pulses[name]["histogram"]
+        spread.stairs(shares, PSLR_BINS_DB, color=colour, linewidth=1.4, label=name)
     claimed_db = pulses["16qam"]["mean_db"] + CLAIMED_GAIN_DB["16qam"]
-    spread.axvline(claimed_db, color="black", lw=0.8, linestyle="--", label="the paper's gain")
-    acf.set(title="the pulse of median PSLR", xlabel="lag (samples)", ylabel="ACF (dB)")
-    acf.set_ylim(-45, 1)
+    spread.axvline(claimed_db, color="black", lw=0.8, linestyle="--", label="the paper's claim")
     spread.set(title=f"{findings.size.pulses:,} pulses", xlabel="PSLR (dB)", xlim=(11, 24))
-    spread.set(ylabel="share of pulses")
-    figure.legend(loc="outside lower center", ncols=len(MODELS) + 1)
+    spread.set(ylabel="share of pulses", ylim=(0, 0.12))
+    spread.legend(loc="upper left", ncols=2, columnspacing=1)
 
 
 def _error_rates(figure: Figure, findings: Findings) -> None:

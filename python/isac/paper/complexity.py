@@ -1,7 +1,5 @@
 """Section 3.5: parameters and FLOPs, counted in the ONNX graphs, and inference times."""
 
-import statistics
-import time
 from collections.abc import Callable
 from functools import partial
 from typing import Any
@@ -10,8 +8,11 @@ import numpy as np
 import onnx
 from onnx.reference import ReferenceEvaluator
 
+from ..benchmarks.timing import seconds_per_call
 from ..evaluation.scheme import CodedModel
 from ..model import Model
+from ..ofdm import Samples
+from ..polar import Bits
 
 BATCH_PULSES = 1024
 TIMED_SNR_DB = 10.0
@@ -42,25 +43,14 @@ def count_layers(graph: bytes) -> tuple[int, int]:
     return sum(values[name].size for name in parameters), flops
 
 
-def _median_s(call: Callable[[], object], duration_s: float) -> float:
-    call()
-    times: list[float] = []
-    end = time.perf_counter() + duration_s
-    while not times or time.perf_counter() < end:
-        start = time.perf_counter()
-        call()
-        times.append(time.perf_counter() - start)
-    return statistics.median(times)
-
-
-def _noisy_symbols(model: Model, bits: Any) -> tuple[Any, float]:
+def _noisy_symbols(model: Model, bits: Bits) -> tuple[Samples, float]:
     symbols, noise_var = model.map(bits), 10 ** (-TIMED_SNR_DB / 10)
     noise = np.random.default_rng(1).standard_normal((len(bits), 2 * model.carriers), np.float32)
     return symbols + (noise_var / 2) ** 0.5 * noise.view(np.complex64), noise_var
 
 
 def measure_networks(name: str, duration_s: float) -> list[dict[str, Any]]:
-    """For the mapper and the demapper: the counts, and the seconds for a pulse on one thread.
+    """For the mapper and the demapper: the counts, and a pulse's CPU seconds on one thread.
 
     `alone_s` and `batched_s` are on ONNX Runtime. `default_s` is in a batch too, but with a table
     in place of a network that works symbol by symbol.
@@ -82,7 +72,7 @@ def measure_networks(name: str, duration_s: float) -> list[dict[str, Any]]:
         parameters, flops = count_layers(plain.files.graphs[f"{network}.onnx"])
         rows.append({"network": network, "parameters": parameters, "flops": flops})
         for way, (model, pulses) in ways.items():
-            rows[-1][way] = _median_s(partial(call, model, pulses), duration_s) / pulses
+            rows[-1][way] = seconds_per_call(partial(call, model, pulses), duration_s) / pulses
     return rows
 
 
@@ -93,4 +83,4 @@ def time_decoder(name: str, duration_s: float) -> list[float]:
     shape = BATCH_PULSES, schemes[0].payload_bits
     bits = schemes[0].encode(np.random.default_rng(0).integers(0, 2, shape, np.uint8))
     llr = model.demap(*_noisy_symbols(model, bits))
-    return [_median_s(partial(each.decode, llr), duration_s) / BATCH_PULSES for each in schemes]
+    return [seconds_per_call(partial(each.decode, llr), duration_s) / BATCH_PULSES for each in schemes]
