@@ -15,6 +15,7 @@ from isac_training.experiment import training_run
 from scipy.special import erfc
 
 
+@pytest.mark.timeout(600)
 def test_quick_run_writes_every_figure_and_resumes(tmp_path, capsys):
     command = ["paper", "--quick", "--workers", "1", "--output", str(tmp_path)]
     assert main(command) == 0

@@ -83,4 +83,6 @@ def time_decoder(name: str, duration_s: float) -> list[float]:
     shape = BATCH_PULSES, schemes[0].payload_bits
     bits = schemes[0].encode(np.random.default_rng(0).integers(0, 2, shape, np.uint8))
     llr = model.demap(*_noisy_symbols(model, bits))
-    return [seconds_per_call(partial(each.decode, llr), duration_s) / BATCH_PULSES for each in schemes]
+    return [
+        seconds_per_call(partial(each.decode, llr), duration_s) / BATCH_PULSES for each in schemes
+    ]
