@@ -82,9 +82,9 @@ struct llr_table::slab {
     }
 };
 
-llr_table::llr_table(int bits_per_symbol, float reach, bool coarse)
+llr_table::llr_table(int bits_per_symbol, float reach, std::optional<float> tolerance)
     : d_bits(in_range("bits_per_symbol", bits_per_symbol, 1, 8)),
-      d_reach(in_range("reach", reach, 0.F, 1000.F)), d_coarse(coarse)
+      d_reach(in_range("reach", reach, 0.F, 1000.F)), d_tolerance(tolerance)
 {
 }
 
@@ -104,7 +104,7 @@ const llr_table::slab* llr_table::sample_slab(size_t index, const demapper& exac
     auto made = std::make_unique<slab>();
     // Twelve cells for each row of a square constellation.
     const auto coarse_cells = static_cast<int>(12 * std::sqrt(float{1 << Bits}));
-    made->cells = d_coarse ? std::clamp(coarse_cells, 32, fine_cells) : fine_cells;
+    made->cells = d_tolerance ? fine_cells : std::clamp(coarse_cells, 32, fine_cells);
     const size_t nodes = made->cells + 1;
     made->cells_per_unit =
         static_cast<float>(made->cells) / 2 / (d_reach + noise_margin * std::sqrt(high / 2));
@@ -134,10 +134,9 @@ const llr_table::slab* llr_table::sample_slab(size_t index, const demapper& exac
     }
 
     const float middle = (low + high) / 2;
-    const auto at_centres = d_coarse ? std::vector<float>() : sample_grid(made->cells, middle);
-    const auto close = [](float tabled, float wanted) {
-        return std::abs(tabled - wanted) <=
-               absolute_tolerance + relative_tolerance * std::abs(wanted);
+    const auto at_centres = d_tolerance ? sample_grid(made->cells, middle) : std::vector<float>();
+    const auto close = [tolerance = d_tolerance.value_or(0)](float tabled, float wanted) {
+        return std::abs(tabled - wanted) <= tolerance * (4 + std::abs(wanted));
     };
     for (size_t cell = 0; cell < at_centres.size() / Bits; ++cell) {
         std::array<float, Bits> tabled{};

@@ -8,6 +8,7 @@
 #include <array>
 #include <atomic>
 #include <functional>
+#include <optional>
 #include <span>
 
 namespace gr::isac
@@ -25,13 +26,11 @@ public:
     using demapper = std::function<void(std::span<const sample> symbols,
                                         std::span<const float> noise_var, std::span<float> llr)>;
 
-    static constexpr float absolute_tolerance = 0.02F;
-    static constexpr float relative_tolerance = 0.005F;
-
     /// `reach` is the largest real or imaginary part to expect of a symbol without noise.
-    /// A `coarse` table has fewer cells and checks none: it is built ten times sooner, and stays in
-    /// the cache when the variances differ widely. Its errors are too small for a decoder to feel.
-    llr_table(int bits_per_symbol, float reach, bool coarse = false);
+    /// A cell may be off by `tolerance` × (4 + |LLR|). With none, the table is coarse: it has fewer
+    /// cells and checks none, is built ten times sooner, and stays in the cache when the variances
+    /// differ widely. Its errors are too small for a decoder to feel.
+    llr_table(int bits_per_symbol, float reach, std::optional<float> tolerance);
     llr_table(const llr_table&) = delete;
     llr_table& operator=(const llr_table&) = delete;
     ~llr_table();
@@ -54,7 +53,7 @@ private:
 
     size_t d_bits;
     float d_reach;
-    bool d_coarse;
+    std::optional<float> d_tolerance;
     std::array<std::atomic<const slab*>, slab_count> d_slabs{};
 };
 

@@ -47,8 +47,9 @@ def test_tables_hold_to_the_networks(name):
     bits, received = noisy(network, 600, noise_var)
     np.testing.assert_allclose(tabled.map(bits), network.map(bits), atol=1e-5)
     fast, exact = tabled.demap(received, noise_var), network.demap(received, noise_var)
-    assert np.mean(abs(fast - exact) > 0.02 + 0.005 * abs(exact)) < 0.01
-    np.testing.assert_allclose(fast, exact, atol=0.15, rtol=0.03)
+    tolerance = (0.005 if tabled.kind == "fixed" else 0.02) * (4 + abs(exact))
+    assert np.mean(abs(fast - exact) > tolerance) < 0.005
+    assert np.all(abs(fast - exact) < 6 * tolerance)
     assert np.mean((fast > 0) != bits) == pytest.approx(np.mean((exact > 0) != bits), rel=0.005)
 
 

@@ -145,7 +145,7 @@ void bind_link(py::module_& module)
         },
         without_gil());
     py::class_<llr_table>(module, "LlrTable")
-        .def(py::init<int, float, bool>(), "bits_per_symbol"_a, "reach"_a, "coarse"_a = false)
+        .def(py::init<int, float, std::optional<float>>())
         .def("demap", demap, without_gil());
 }
 } // namespace

@@ -14,6 +14,7 @@ from scipy.special import logsumexp
 
 from .. import _native
 from ..model.constellations import BASELINES
+from ..model.demapping import EXACT_TOLERANCE
 from ..model.mapping import label_bits
 from ..ofdm import Samples
 from ..polar import Bits, PolarCode
@@ -83,7 +84,7 @@ class ShapedQam:
         self._interleaver = _native.Permutation(self._label_order().tolist())
         self._deinterleaver = self._interleaver.inverse()
         self._points, self._probabilities = self._constellation()
-        self._table = _native.LlrTable(4, float(self._points.real.max()))
+        self._table = _native.LlrTable(4, float(self._points.real.max()), EXACT_TOLERANCE)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return ShapedQam, self._arguments

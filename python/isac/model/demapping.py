@@ -13,8 +13,11 @@ Symbols = NDArray[np.complex64]
 # Networks see variances from 90 dB of SNR down to −60 dB, where a symbol says nothing.
 LOWEST_NOISE_VAR = 1e-9
 HIGHEST_NOISE_VAR = 1e6
+# A table's cells may be off by this share of 4 + |LLR|. A trained network is no closer to the truth.
+EXACT_TOLERANCE = 0.005
+TRAINED_TOLERANCE = 0.02
 REACH_WITHOUT_CENTRES = 1.6
-SHAPING_MARGIN = 0.2  # how far a shaped symbol may lie beyond its centre
+SHAPING_MARGIN = 0.6  # how far a shaped symbol may lie beyond its centre
 
 
 class Demapping:
@@ -32,13 +35,16 @@ class Demapping:
         }
         name = f"demapper.onnx of {files.name}"
         self._graph = Graph(name, files.graphs["demapper.onnx"], provider, shapes, "llr", carriers)
+        # A demapper's memory grows with the number of points.
+        self._batch_pulses = max(1, self._graph.batch_pulses >> max(0, bits_per_symbol - 4))
 
         centres = info.get("centres")
-        reach = np.abs(centres).max() + SHAPING_MARGIN if centres else REACH_WITHOUT_CENTRES
-        self._table_at = lru_cache(4)(lambda snr_db: _native.LlrTable(bits_per_symbol, reach))
-        self._coarse_table_at = lru_cache(32)(
-            lambda snr_db: _native.LlrTable(bits_per_symbol, reach, True)
-        )
+        margin = 0.1 if info["symbolwise"]["mapper"] else SHAPING_MARGIN
+        reach = np.abs(centres).max() + margin if centres else REACH_WITHOUT_CENTRES
+        new_table = partial(_native.LlrTable, bits_per_symbol, reach)
+        tolerance = EXACT_TOLERANCE if info["kind"] == "fixed" else TRAINED_TOLERANCE
+        self._table_at = lru_cache(4)(lambda snr_db: new_table(tolerance))
+        self._coarse_table_at = lru_cache(32)(lambda snr_db: new_table(None))
         self._tabled = table and info["symbolwise"]["demapper"]
         if self._tabled and not self._works_symbol_by_symbol(info["snr_db"]["default"]):
             raise ModelError(f"{name} does not work symbol by symbol, as its model.json says")
@@ -74,8 +80,8 @@ class Demapping:
         return llr.reshape(-1, self._bits_per_symbol)[: len(symbols)]
 
     def _run_network(self, symbols: Symbols, noise_var: Floats, snr_db: float, llr: Floats) -> None:
-        for start in range(0, len(symbols), self._graph.batch_pulses):
-            batch = slice(start, start + self._graph.batch_pulses)
+        for start in range(0, len(symbols), self._batch_pulses):
+            batch = slice(start, start + self._batch_pulses)
             llr[batch] = self._run_batch(symbols[batch], noise_var[batch], snr_db)
 
     def _run_batch(self, symbols: Symbols, noise_var: Floats, snr_db: float) -> Floats:
