@@ -1,5 +1,6 @@
 """Two radios and the air between them, on arrays and as a block. See docs/channels.md."""
 
+import threading
 from dataclasses import asdict, dataclass, replace
 from typing import Any
 
@@ -81,24 +82,31 @@ class AirChannel:
     ) -> None:
         self.impairments = replace(impairments or Impairments(), **settings)
         self._kernel = _native.Impairer(_settings(self.impairments), _checked_seed(seed))
+        self._in_use = threading.Lock()
+
+    def _apply(self, samples: ArrayLike, last: bool, with_carrier: bool) -> tuple[Samples, Samples]:
+        with self._in_use:
+            received, carrier = self._kernel.apply(
+                complex_stream("samples", samples), last, with_carrier
+            )
+        return received, carrier
 
     def change(self, **settings: Any) -> None:
         """From the next output on. Phases and the clock run on without a jump."""
         self.impairments = replace(self.impairments, **settings)
-        self._kernel.configure(_settings(self.impairments))
+        with self._in_use:
+            self._kernel.configure(_settings(self.impairments))
 
     def apply(self, samples: ArrayLike, last: bool = False) -> Samples:
         """What arrives while `samples` are sent.
 
         Fading and resampling hold 12 samples back for the next call, unless this is the `last`.
         """
-        received: Samples = self._kernel.apply(complex_stream("samples", samples), last, False)[0]
-        return received
+        return self._apply(samples, last, False)[0]
 
     def apply_with_carrier(self, samples: ArrayLike, last: bool = False) -> tuple[Samples, Samples]:
         """As `apply`, and the unit phasor by which offset and phase noise turned each output."""
-        received, carrier = self._kernel.apply(complex_stream("samples", samples), last, True)
-        return received, carrier
+        return self._apply(samples, last, True)
 
     def paths(self, indices: ArrayLike) -> tuple[Samples, NDArray[np.float64]]:
         """The true gains and delays in samples, both [indices, paths], at outputs `indices`.
@@ -106,7 +114,8 @@ class AirChannel:
         But for the carrier's turn, output n is the sum of gain × input(n − delay). The gains
         include `level_db`, and the delays `delay_samples` and what the clocks have drifted apart.
         """
-        gains, delays = self._kernel.paths_at(np.array(indices, np.uint64).ravel())
+        with self._in_use:
+            gains, delays = self._kernel.paths_at(np.array(indices, np.uint64).ravel())
         return gains * np.float32(10 ** (self.impairments.level_db / 20)), delays
 
     def response(self, indices: ArrayLike, frequencies_hz: ArrayLike) -> Samples:

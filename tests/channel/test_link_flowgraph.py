@@ -10,6 +10,7 @@ def shows(row, value, tolerance):
 graph.set_fading("none")
 graph.set_snr_db(14)
 graph.set_carrier_offset_khz(-100)
+graph._adc_bits_win.d_widget.counter.setValue(10)
 graph.set_model("16psk")
 run_until(lambda: shows("Es/N0", 14, 1) and shows("Carrier offset", -100, 0.5))
 run_until(lambda: shown("Model") == "16psk" and shows("Packets good", 1000, 990))

@@ -13,6 +13,7 @@ SUITES = (
     "link_loss",
     "link_air",
     "models",
+    "channels",
 )
 
 

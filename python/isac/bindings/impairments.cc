@@ -56,11 +56,14 @@ py::tuple apply(impairer& self, const array<sample>& sent, bool last, bool with_
     const auto out = write(received);
     const auto turns = write(carrier);
     size_t made = 0;
-    for (size_t start = 0; start <= in.size(); start += piece) {
-        self.push(in.subspan(start, std::min(piece, in.size() - start)));
-        const size_t count = self.ready(last && start + piece > in.size());
-        self.pull(out.subspan(made, count), with_carrier ? turns.subspan(made, count) : turns);
-        made += count;
+    {
+        const py::gil_scoped_release others_may_run;
+        for (size_t start = 0; start <= in.size(); start += piece) {
+            self.push(in.subspan(start, std::min(piece, in.size() - start)));
+            const size_t count = self.ready(last && start + piece > in.size());
+            self.pull(out.subspan(made, count), with_carrier ? turns.subspan(made, count) : turns);
+            made += count;
+        }
     }
     const py::slice used(0, static_cast<py::ssize_t>(made), 1);
     return py::make_tuple(received[used], carrier[used]);
@@ -72,9 +75,15 @@ py::tuple paths_at(impairer& self, const array<uint64_t>& indices)
     const std::vector<size_t> shape{read(indices).size(), paths};
     array<sample> gains(shape);
     array<double> delays(shape);
-    for (size_t row = 0; row < shape[0]; ++row) {
-        self.paths_at(read(indices)[row], write(gains).subspan(row * paths, paths),
-                      write(delays).subspan(row * paths, paths));
+    {
+        const auto rows = read(indices);
+        const auto all_gains = write(gains);
+        const auto all_delays = write(delays);
+        const py::gil_scoped_release others_may_run;
+        for (size_t row = 0; row < rows.size(); ++row) {
+            self.paths_at(rows[row], all_gains.subspan(row * paths, paths),
+                          all_delays.subspan(row * paths, paths));
+        }
     }
     return py::make_tuple(gains, delays);
 }

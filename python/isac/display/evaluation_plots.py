@@ -89,7 +89,9 @@ def plot_error_rates(evaluation: Evaluation, path: Path) -> None:
             axes.axhline(settings.ber, color="grey", linewidth=0.8, linestyle=":")
         uncoded.set_ylim(top=1.2)
         blocks.legend(loc="lower left")
-        figure.suptitle(f"{settings.channel}, list size {settings.list_size}, 95% intervals")
+        figure.suptitle(
+            f"{settings.channel_title}, list size {settings.list_size}, 95% intervals", wrap=True
+        )
 
 
 def plot_acf(evaluation: Evaluation, path: Path) -> None:

@@ -45,7 +45,7 @@ def _sidelobe_rows(evaluation: Evaluation) -> Rows:
             "1st percentile": number(result.sidelobes[variant].pslr_p1_db),
             "ISL": number(result.sidelobes[variant].isl_db),
         }
-        for variant in ACF_VARIANTS
+        for variant in (*ACF_VARIANTS, "impaired")
         for result in evaluation
         if variant in result.sidelobes
     ]
@@ -93,13 +93,13 @@ def _curve_row(result: Result, point: CurvePoint, block: str) -> dict[str, str]:
 
 def _sections(evaluation: Evaluation, curves: bool) -> Iterator[tuple[str, Rows]]:
     settings, results = evaluation.settings, evaluation.results
-    link = f"{settings.channel}, list size {settings.list_size}"
+    link = f"{settings.channel_title}, list size {settings.list_size}"
     yield "Waveforms", [_waveform_row(result) for result in results]
     yield f"Sidelobes in dB, over {settings.pulses} pulses", _sidelobe_rows(evaluation)
-    yield f"Bits for each symbol ({settings.channel})", _information_rows(evaluation)
+    yield f"Bits for each symbol ({settings.channel_title})", _information_rows(evaluation)
     if curves:
         rows = [_curve_row(each, point, "SER") for each in results for point in each.uncoded]
-        yield f"Uncoded, with 95% intervals ({settings.channel})", rows
+        yield f"Uncoded, with 95% intervals ({settings.channel_title})", rows
         rows = [_curve_row(each, point, "BLER") for each in results for point in each.coded]
         yield f"Coded, with 95% intervals ({link})", rows
     if {"price", "uncoded-price"} & set(settings.measures):
@@ -115,7 +115,7 @@ def notes(evaluation: Evaluation) -> Iterator[str]:
         if "price" in settings.measures and result.needed is None:
             yield (
                 f"{name} does not get clearly below a coded BER of {settings.ber:g} "
-                f"({settings.channel}), or {settings.max_pulses} pulses are too few to tell."
+                f"({settings.channel_title}), or {settings.max_pulses} pulses are too few to tell."
             )
         if result.symbols and abs(result.symbols.mean_power - 1) > POWER_TOLERANCE:
             yield (

@@ -33,7 +33,7 @@ class link_status(gr.basic_block):  # type: ignore[misc]
         layout = QtWidgets.QFormLayout(self.widget)
         self.labels = {name: QtWidgets.QLabel("-") for name in ROWS}
         for name, label in self.labels.items():
-            label.setTextFormat(QtCore.Qt.PlainText)  # a model's name is a user's text
+            label.setTextFormat(QtCore.Qt.TextFormat.PlainText)  # a model's name is a user's text
             layout.addRow(name, label)
         self._timer = QtCore.QTimer(self.widget)
         self._timer.timeout.connect(self.refresh)

@@ -7,9 +7,11 @@ from functools import partial
 import numpy as np
 from numpy.typing import NDArray
 
+from ..impairments import Impairments
 from ..ofdm import Samples
 from ..polar import Bits
 from .channels import CHANNELS, Floats
+from .impaired import impaired
 from .rates import Tally
 from .scheme import Scheme, random_bits
 from .workers import Workers, batches, bit_source, jobs
@@ -27,6 +29,7 @@ class Link:
     channel: str = "awgn"
     seed: int = 0
     coded: bool = True
+    impairments: Impairments | None = None  # in place of `channel`
 
     @property
     def blocks(self) -> int:
@@ -42,7 +45,10 @@ class Link:
     def send(self, labels: Bits, snr_db: float, batch: range) -> tuple[Samples, Samples, Floats]:
         """The sent symbols, the equalised ones and their noise variance."""
         sent = self.scheme.map(labels, snr_db)
-        return sent, *CHANNELS[self.channel](sent, snr_db, self.seed, batch.start)
+        channel = (
+            partial(impaired, self.impairments) if self.impairments else CHANNELS[self.channel]
+        )
+        return sent, *channel(sent, snr_db, self.seed, batch.start)
 
     def _wrong_bits(self, snr_db: float, batch: range) -> Bits:
         scheme, source = self.scheme, bit_source(self.seed, batch)

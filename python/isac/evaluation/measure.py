@@ -15,6 +15,7 @@ import numpy as np
 from ..model import Model
 from ..model.constellations import BASELINES
 from .curves import measure_curve
+from .impaired import measure_impaired_sidelobes
 from .information import measure_information
 from .link import Link
 from .results import Evaluation, Result
@@ -77,12 +78,16 @@ def _described(scheme: CodedModel | ShapedQam) -> Result:
 def _measure(result: Result, settings: Settings, workers: Workers) -> None:
     # A copy, so that the LLR tables that it samples are freed before the next model's turn.
     scheme = deepcopy(result.scheme)
-    coded = Link(scheme, settings.channel, settings.seed)
+    coded = Link(scheme, settings.channel, settings.seed, impairments=settings.impairments)
     uncoded = replace(coded, coded=False)
     if "sidelobes" in settings.measures:
         result.symbols, result.sidelobes = measure_sensing(
             scheme, list(settings.acf), settings.pulses, settings.seed, workers
         )
+        if settings.impairments:
+            result.sidelobes["impaired"] = measure_impaired_sidelobes(
+                scheme, settings.impairments, settings.pulses, settings.seed, workers
+            )
     # The reference has the other half of a price's variance.
     search = settings.ber, settings.margin_db / math.sqrt(2), settings.max_pulses, workers
     if "price" in settings.measures:

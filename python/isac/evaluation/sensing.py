@@ -77,6 +77,17 @@ class Sidelobes:
     pslr_p1_db: float
     isl_db: float
 
+    @classmethod
+    def of(cls, highest: Floats, energy: Floats) -> "Sidelobes":
+        """From each pulse's highest and integrated sidelobes, as ratios."""
+        pslr_db = -_db(highest)
+        return cls(
+            float(pslr_db.mean()),
+            float(NORMAL_95 * pslr_db.std() / np.sqrt(len(pslr_db))),
+            float(np.percentile(pslr_db, 1)),
+            float(_db(energy.mean(dtype=np.float64))),
+        )
+
 
 @dataclass(frozen=True)
 class SymbolFigures:
@@ -136,13 +147,5 @@ def measure_sensing(
     symbols = SymbolFigures(
         float(np.percentile(_db(papr), 99)), second, math.hypot(real, imag), fourth / second**2
     )
-    sidelobes = {}
-    for name, highest, energy in zip(variants, rows[::2], rows[1::2], strict=True):
-        pslr_db = -_db(highest)
-        sidelobes[name] = Sidelobes(
-            float(pslr_db.mean()),
-            float(NORMAL_95 * pslr_db.std() / np.sqrt(pulses)),
-            float(np.percentile(pslr_db, 1)),
-            float(_db(energy.mean(dtype=np.float64))),
-        )
-    return symbols, sidelobes
+    by_variant = zip(variants, rows[::2], rows[1::2], strict=True)
+    return symbols, {name: Sidelobes.of(highest, energy) for name, highest, energy in by_variant}

@@ -1,5 +1,6 @@
 """All that an evaluation's figures depend on, beside the models."""
 
+import math
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field, fields
 from numbers import Integral, Real
@@ -7,6 +8,7 @@ from typing import Any, Literal
 
 import numpy as np
 
+from ..impairments import FADINGS, Impairments
 from .channels import CHANNELS
 from .scheme import CODES
 from .sensing import ACF_VARIANTS
@@ -19,6 +21,11 @@ MAX_SNR_POINTS = 1000
 def _setting(default: Any, help: str, **rules: Any) -> Any:
     """Rules: the `limits` of a number, the `choices`, and `many` for a list of them."""
     return field(default=default, metadata={"help": help, **rules})
+
+
+def _impairment(help: str) -> Any:
+    """A field of `Impairments`, which knows its default and its limits."""
+    return _setting(None, help, limits=(-math.inf, math.inf), impairment=True)
 
 
 def _checked(name: str, value: Any, rules: Any) -> Any:
@@ -40,7 +47,18 @@ class Settings:
     """The keyword arguments of `evaluate`, and the options of `gr_isac evaluate`."""
 
     measures: Collection[str] = _setting(MEASURES, "what to measure", choices=MEASURES, many=True)
-    channel: str = _setting("awgn", "the channel", choices=tuple(CHANNELS))
+    channel: str = _setting("awgn", "the channel", choices=(*CHANNELS, *FADINGS[1:]))
+    delay_spread_ns: float | None = _impairment("of a TDL channel (default: 100)")
+    doppler_hz: float | None = _impairment("the largest Doppler shift of a TDL channel")
+    carrier_offset_hz: float | None = _impairment("that the receiver leaves uncorrected")
+    clock_offset_ppm: float | None = _impairment("of the receiver's sample clock")
+    phase_noise_deg: float | None = _impairment("RMS phase noise")
+    phase_noise_bandwidth_hz: float | None = _impairment("of the phase noise (default: 100e3)")
+    amplifier_backoff_db: float | None = _impairment("of a Rapp amplifier, from saturation")
+    amplifier_smoothness: float | None = _impairment("the amplifier's p (default: 2)")
+    image_db: float | None = _impairment("of the receiver's IQ image, such as -30")
+    adc_bits: int | None = _setting(None, "of the receiver's ADC", limits=(2, 24), impairment=True)
+    rate_hz: float | None = _impairment("the sample rate, at twice the bandwidth (default: 20e6)")
     code: str = _setting(
         "paper", "(64,32) codewords, or one CRC-aided codeword for each pulse", choices=CODES
     )
@@ -93,3 +111,37 @@ class Settings:
             else:
                 value = _checked(name, value, rules)
             object.__setattr__(self, name, value)
+        self._check_impairments()
+
+    def _given_impairments(self) -> dict[str, Any]:
+        names = (each.name for each in fields(self) if each.metadata.get("impairment"))
+        return {name: getattr(self, name) for name in names if getattr(self, name) is not None}
+
+    def _check_impairments(self) -> None:
+        if self.impairments is None:
+            return
+        given = self._given_impairments()
+        if self.channel not in ("awgn", *FADINGS):
+            raise ValueError(f"{next(iter(given))} needs awgn or a TDL channel, not {self.channel}")
+        fades = self.channel in FADINGS
+        for name, is_met, need in (
+            ("delay_spread_ns", fades, "a TDL channel"),
+            ("doppler_hz", fades, "a TDL channel"),
+            ("phase_noise_bandwidth_hz", "phase_noise_deg" in given, "phase_noise_deg"),
+            ("amplifier_smoothness", "amplifier_backoff_db" in given, "amplifier_backoff_db"),
+        ):
+            if name in given and not is_met:
+                raise ValueError(f"{name} needs {need}")
+
+    @property
+    def impairments(self) -> Impairments | None:
+        """None for the plain channels, which need no samples between the carriers."""
+        given = self._given_impairments()
+        if self.channel in FADINGS:
+            given["fading"] = self.channel
+        return Impairments(**given) if given else None
+
+    @property
+    def channel_title(self) -> str:
+        given = self._given_impairments()
+        return ", ".join([self.channel, *(f"{name} {value:g}" for name, value in given.items())])

@@ -82,7 +82,7 @@ class Recording:
         try:
             yield
         except (*ARCHIVE_ERRORS, BadGzipFile) as error:
-            cause = str(error).splitlines()[0].rstrip(":")
+            cause = str(error).partition("\n")[0].rstrip(":") or "it ends early"
             raise RecordingError(f"{self.path}: the archive is damaged: {cause}") from None
         except ValueError as error:
             raise RecordingError(f"{self.path}: {error}") from None

@@ -15,11 +15,12 @@ from contextlib import ExitStack
 from pathlib import Path
 from typing import BinaryIO, NamedTuple, Self
 
+from .._native import MAX_PACKET_BYTES
+
 MAGIC = b"ISF"
 VERSION = 1
 DIGEST_BYTES = 16
 HEADER_BYTES = 32
-MAX_PACKET_BYTES = 65_535
 MAX_FILE_BYTES = 1 << 40
 
 
