@@ -4,6 +4,7 @@ UHD broadcasts whenever it looks for a device. So a test marked `@isolated` runs
 process that has a network namespace of its own, and so does everything that it starts.
 """
 
+import atexit
 import contextlib
 import functools
 import gc
@@ -31,8 +32,12 @@ def device(folder, **arguments):
     return ",".join(f"{name}={value}" for name, value in arguments.items())
 
 
+def _network():
+    return str(Path("/proc/self/ns/net").readlink())
+
+
 def _has_own_namespace():
-    return os.readlink("/proc/self/ns/net") != os.environ["OUTER_NETWORK"]
+    return _network() != os.environ["OUTER_NETWORK"]
 
 
 def gr_isac(*words):
@@ -61,9 +66,10 @@ def _worker():
             env=os.environ
             | {
                 "PYTHONPATH": os.pathsep.join(filter(None, [str(REHEARSE.parents[1]), *sys.path])),
-                "OUTER_NETWORK": os.readlink("/proc/self/ns/net"),
+                "OUTER_NETWORK": _network(),
             },
         )
+    atexit.register(lambda: (ours.close(), process.wait()))
     return process, ours
 
 

@@ -50,6 +50,7 @@ void listener::issue_stream_cmd(const uhd::stream_cmd_t& command)
                          ? INT64_MAX
                          : static_cast<int64_t>(command.num_samps);
     d_chain = d_radio->copy_of(d_radio->rx.at(d_channel));
+    d_radio->has_stopped = false;
     d_scene.reset();
     const int64_t now = hold_at_overflow();
     d_next_tick = command.stream_now ? now : d_radio->ticks_of(command.time_spec, d_chain);

@@ -7,6 +7,7 @@
 #include <uhd/types/time_spec.hpp>
 
 #include <array>
+#include <atomic>
 #include <numbers>
 #include <random>
 
@@ -55,6 +56,7 @@ struct radio {
     const std::shared_ptr<air> medium;
     const uint64_t identity = new_identity();
     const uint64_t seed;
+    std::atomic<bool> has_stopped = false; // from the end of transmitting until any stream starts
 
     std::mutex mutex; // guards all below
     std::mt19937_64 random;

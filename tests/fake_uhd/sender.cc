@@ -49,7 +49,7 @@ int64_t sender::hold_at_next()
 void sender::notice_clock_reading()
 {
     const std::lock_guard guard(d_mutex);
-    if (d_radio->medium->now_s() > static_cast<double>(d_next) / samples_per_s() + 0.01) {
+    if (!d_radio->has_stopped) {
         hold_at_next();
     }
 }
@@ -131,6 +131,7 @@ size_t sender::send(const buffs_type& buffers, size_t count, const uhd::tx_metad
 {
     std::unique_lock lock(d_mutex);
     d_chain = d_radio->copy_of(d_radio->tx.at(d_channel));
+    d_radio->has_stopped = count == 0 && metadata.end_of_burst;
     if (count == 0) { // gr-uhd starts and stops with an empty packet
         d_start_time = metadata.has_time_spec ? std::optional(metadata.time_spec) : std::nullopt;
         if (metadata.end_of_burst) {

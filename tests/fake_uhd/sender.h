@@ -29,7 +29,7 @@ public:
     void post_output_action(const std::shared_ptr<uhd::rfnoc::action_info>&, size_t) override {}
 #endif
 
-    /// A host that reads the clock after a silence is about to time a burst, so the air waits.
+    /// A host that reads the clock may be about to time a burst, so the air waits.
     void notice_clock_reading();
 
 private:

@@ -1,12 +1,16 @@
 """gr-uhd's own blocks on the fake device, through usrp_sink and usrp_source."""
 
-import threading
+import time
+from types import SimpleNamespace
 
 import numpy as np
 import pmt
 import pytest
 from fake_radio import device, isolated
 from gnuradio import blocks, gr, isac
+from gnuradio.isac.experiment.source import BurstSource
+from gnuradio.isac.radio.clock import SampleClock
+from gnuradio.isac.radio.streams import BurstTimer
 
 PAYLOADS = [bytes([number]) * 300 for number in range(8)]
 LOUD_DB = 55
@@ -98,9 +102,7 @@ def test_a_burst_whose_own_time_has_passed_is_dropped(tmp_path):
     graph.connect(blocks.vector_source_c(np.zeros(100_000), False, 1, tags), sink)
     graph.run()
     while not sink.counters()["late_bursts"]:
-        sink._events.take_leftovers()
-        threading.Event().wait(0.01)
-    sink.close()
+        time.sleep(0.01)
     assert (sink.counters()["late_bursts"], sink.counters()["completed"]) == (1, 0)
 
 
@@ -203,7 +205,6 @@ def test_the_link_goes_on_after_a_stop_a_start_and_a_retune(tmp_path):
         assert delivered(frames) == PAYLOADS[:-1]
         assert frames[0].fraction == pytest.approx(0.4, abs=0.05)
         sink.drain()
-        threading.Event().wait(0.02)
     sink.close()
     assert [*sink.problems(), *source.problems()] == []
 
@@ -248,3 +249,28 @@ def test_the_granted_rate_and_an_lo_outside_the_signal(
 def test_what_uhd_would_clip_or_ignore_is_refused(tmp_path, wrong, words):
     with pytest.raises(isac.RadioError, match=words):
         isac.usrp_source(isac.RadioSettings(**{"args": device(tmp_path)} | wrong))
+
+
+class StoppedClock:
+    """Stands in for a radio whose time is 5 s."""
+
+    def get_samp_rate(self):
+        return 1e6
+
+    def get_time_now(self):
+        return SimpleNamespace(get_full_secs=lambda: 5, get_frac_secs=lambda: 0.0)
+
+
+@pytest.mark.parametrize("most_items", [1, 7, 4096])
+def test_bursts_get_the_same_times_however_the_scheduler_cuts_them(most_items):
+    samples = np.arange(600).astype(np.complex64)
+    bursts = BurstSource(np.split(samples, [1, 300]))
+    timer = BurstTimer(SampleClock(StoppedClock()), "packet_len", 0.05, 100)
+    timer.may_send.set()
+    sent = blocks.vector_sink_c()
+    graph = gr.top_block()
+    graph.connect(bursts, timer, sent)
+    graph.run(most_items)
+    assert np.array_equal(sent.data(), samples)
+    assert [tag.offset for tag in sent.tags() if str(tag.key) == "tx_time"] == [0, 1, 300]
+    assert burst_times(sent.tags()) == [(5, 0.15), (5, 0.150101), (5, 0.1505)]

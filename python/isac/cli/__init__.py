@@ -13,9 +13,11 @@ from importlib import import_module
 COMMANDS: dict[str, str] = {
     "bench": "measure speed on this machine, beside GNU Radio's own blocks",
     "calibrate": "measure the delay from a device's transmitter to its receiver, for the radar",
+    "check": "send packets through a USRP set-up, and say what is wrong with it",
     "companion": "open the Companion with this installation's blocks and Python",
     "evaluate": "measure error rates, price, sidelobes and information; write tables and plots",
     "loopback": "run the link and the radar in simulation; print BER, PSLR and throughput",
+    "measure": "compare models through USRPs: BER, price and PSLR, beside the simulation",
     "models": "list the installed models and their figures",
     "paper": "regenerate the figures and tables of the paper, beside its own numbers",
     "receive": "get a file back from a recording",

@@ -25,7 +25,7 @@ def _word(text: str) -> int | float | str:
     return text
 
 
-def _words(text: str) -> list[Any]:
+def number_list(text: str) -> list[Any]:
     """Words between commas, each of which may be FIRST:LAST or FIRST:LAST:STEP."""
     values: list[Any] = []
     for word in text.split(","):
@@ -62,7 +62,7 @@ def _add_settings(parser: argparse.ArgumentParser) -> None:
                 ",".join(f"{each:g}" for each in default) if many and "limits" in rules else default
             )
             text += f" (default: {'all' if shown == rules.get('choices') else shown})"
-        read: Callable[[str], Any] = _words if many else _word
+        read: Callable[[str], Any] = number_list if many else _word
         parser.add_argument(option, type=read, metavar="LIST" if many else "X", help=text)
     parser.add_argument(
         "--workers", type=int, metavar="N", help="threads (default: one for each core)"

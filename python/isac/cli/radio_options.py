@@ -55,6 +55,15 @@ def refuse_without_radio(args: argparse.Namespace, *further: str) -> None:
             raise ValueError(f"--{name.replace('_', '-')} needs --usrp")
 
 
+def check_frequency(args: argparse.Namespace) -> None:
+    if args.freq is None:
+        raise ValueError("--usrp needs --freq, such as 2.45G. Transmit only where you may")
+
+
+def recording_path(stem: Path, name: str) -> Path:
+    return Path(f"{str(stem).removesuffix('.sigmf-meta')}-{name}.sigmf-meta")
+
+
 class Radios(NamedTuple):
     """An `isac.usrp_sink` and an `isac.usrp_source`, or None, and the rate that they granted."""
 
@@ -102,12 +111,13 @@ def opened(
     transmit: bool,
     receive: bool,
     fields: dict[str, Any] | None = None,
+    record: bool = True,
     report: bool = True,
 ) -> Iterator[Radios]:
     """Opens and describes the radios. On leaving, which must follow the flowgraph's end, it keeps
-    the recordings (with `fields`) even after a failure, and reports the radios' problems."""
-    if args.freq is None:
-        raise ValueError("--usrp needs --freq, such as 2.45G. Transmit only where you may")
+    the recordings (with `fields`) even after a failure, and reports the radios' problems.
+    Without `record` or `report`, that is left to the caller."""
+    check_frequency(args)
     os.environ.setdefault("UHD_LOG_CONSOLE_LEVEL", "warning")  # read when UHD loads
     from ..radio import RadioSettings, usrp_sink, usrp_source
 
@@ -125,8 +135,8 @@ def opened(
             for name, block in blocks.items():
                 stack.enter_context(block)
                 _say(block.tuner.describe())
-                if args.record:
-                    path = f"{str(args.record).removesuffix('.sigmf-meta')}-{name}.sigmf-meta"
+                if args.record and record:
+                    path = recording_path(args.record, name)
                     writers.append(
                         block.record(path, format, fields=fields, overwrite=args.overwrite)
                     )

@@ -52,7 +52,7 @@ def _slope(anchor: Errors, near: Errors) -> float:
     return math.log(anchor.bits.rate / near.bits.rate) / (near.snr_db - anchor.snr_db)
 
 
-def _crossing(anchor: Errors, near: Errors, ber: float) -> Decibels:
+def crossing(anchor: Errors, near: Errors, ber: float) -> Decibels:
     """Where the straight line through two points of ln BER meets `ber`."""
     slope = _slope(anchor, near)
     beyond_db = math.log(near.bits.rate / ber) / slope
@@ -102,7 +102,7 @@ def needed_snr(
         return None
     anchor, near = found
     for _ in range(MAX_ATTEMPTS):
-        rough_db = _crossing(anchor, near, ber).value_db
+        rough_db = crossing(anchor, near, ber).value_db
         span_db = math.log(ANCHOR_RATIO) / _slope(anchor, near)
         closer = count(round(rough_db - span_db, 2), ANCHOR_RATIO * SCOUT_FAILURES)
         anchor = closer if _falls(closer, near) else anchor
@@ -115,7 +115,7 @@ def needed_snr(
     for attempt in range(MAX_ATTEMPTS):
         if not _falls(anchor, near):
             break
-        estimate = _crossing(anchor, near, ber)
+        estimate = crossing(anchor, near, ber)
         is_near = abs(math.log(near.bits.rate / ber)) < math.log(NEAR_RATIO)
         is_precise = estimate.margin_db < 1.2 * margin_db or near.bits.pulses == max_pulses
         if is_near and (is_precise or attempt == MAX_ATTEMPTS - 1):

@@ -16,6 +16,7 @@ from .streams import BUFFER_SAMPLES, BurstTimer, InputWatch, TransmitEvents
 from .tuner import RadioError, RadioSettings, Tuner
 
 CALL_SAMPLES = 1 << 15  # in one call to UHD
+INPUT_BUFFER_S = 0.2
 LAST_REPORT_S = 0.3  # gr-uhd looks for the radio's reports only every 0.2 s
 KEEP_UP = "lower the rate, close other programs, and use USB 3 or the wire format sc8"
 _ONE_STREAM = gr.io_signature(1, 1, gr.sizeof_gr_complex)
@@ -63,6 +64,22 @@ class _Direction:
             getattr(self, f"set_{setting}")(value)
         except RadioError as error:
             gr.logger("usrp").error(f"kept its {setting}: {error}")
+
+    def problems(self) -> Iterator[str]:
+        """What went wrong so far, and what to change."""
+        raise NotImplementedError
+
+    def status(self) -> str:
+        """The settings and the problems, a line each, for a window."""
+        lines = [self.tuner.describe(), *self.problems()]
+        if self.error:
+            lines.append(f"stopped: {self.error}")
+        if self._is_waiting():
+            lines.append(f"enter a frequency to {self.tuner.direction}")
+        return "\n".join(lines)
+
+    def _is_waiting(self) -> bool:
+        return self.tuner.frequency_hz is None
 
     def record(
         self, path: str | os.PathLike[str], pulse_format: Any = None, **options: Any
@@ -144,6 +161,9 @@ class usrp_sink(_Direction, gr.hier_block2):  # type: ignore[misc]
         else:
             self._tap.may_send.clear()
 
+    def _is_waiting(self) -> bool:
+        return not self._tap.may_send.is_set()
+
     def drain(self) -> None:
         """Waits until the input has ended and its last burst has left the antenna."""
         self._tap.has_stopped.wait()
@@ -169,6 +189,8 @@ class usrp_sink(_Direction, gr.hier_block2):  # type: ignore[misc]
     def counters(self) -> dict[str, int]:
         """ "bursts" and "samples" handed over; "pauses" in which the radio had nothing to send;
         and what it reported: "completed", "late_bursts", "underflows" and "sequence_errors"."""
+        if self._tap.has_stopped.is_set():
+            self._events.take_leftovers()
         events = self._events.counts
         return {
             **{name: self._tap.counts[name] for name in ("bursts", "samples", "pauses")},
@@ -179,7 +201,6 @@ class usrp_sink(_Direction, gr.hier_block2):  # type: ignore[misc]
         }
 
     def problems(self) -> Iterator[str]:
-        """What went wrong so far, and what to change."""
         counts = self.counters()
         if late := counts["late_bursts"]:
             yield (
@@ -206,7 +227,9 @@ class usrp_source(_Direction, gr.hier_block2):  # type: ignore[misc]
         usrp = self.tuner.usrp
         usrp.set_recv_timeout(0.1, False)  # whole calls, not single packets
         usrp.set_max_noutput_items(CALL_SAMPLES)
-        usrp.set_min_output_buffer(0, BUFFER_SAMPLES)
+        # A source notices that its stream has ended only once its buffer is full.
+        samples = min(max(round(INPUT_BUFFER_S * self.rate_hz), 2 * CALL_SAMPLES), BUFFER_SAMPLES)
+        usrp.set_min_output_buffer(0, samples)
         usrp.start()  # only makes the stream, which must exist when the watch commands it
         self._tap = InputWatch(SampleClock(usrp), usrp)
         self.connect(usrp, self._tap, self)
@@ -231,7 +254,6 @@ class usrp_source(_Direction, gr.hier_block2):  # type: ignore[misc]
         return {name: self._tap.counts[name] for name in names}
 
     def problems(self) -> Iterator[str]:
-        """What went wrong so far, and what to change."""
         counts = self.counters()
         if overflows := counts["overflows"]:
             yield (

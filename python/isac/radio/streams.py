@@ -163,6 +163,10 @@ class InputWatch(_Tap):
             self.error = error
         return True
 
+    def stop(self) -> bool:
+        self.end_at = math.inf
+        return True
+
     def _follow(self, stamp: Any) -> None:
         seconds, fraction = pmt.to_python(stamp)
         index = self.clock.index((seconds, fraction))
@@ -225,5 +229,5 @@ class TransmitEvents(gr.basic_block):  # type: ignore[misc]
 
     def take_leftovers(self) -> None:
         """The last bursts play, and fail, after the flowgraph has ended."""
-        while self.nmsgs(self.PORT):
-            self.take(self.delete_head_nowait(self.PORT))
+        while (message := self.delete_head_nowait(self.PORT)) is not None:
+            self.take(message)

@@ -1,0 +1,50 @@
+"""The installed USRP flowgraphs, in two processes, on two fake radios."""
+
+from concurrent.futures import ThreadPoolExecutor
+
+from examples import run_example
+from fake_radio import device, isolated
+
+TRANSMIT = """
+from pathlib import Path
+
+assert "enter a frequency" in graph.usrp.status()
+assert "channel 1, TX/RX, gain 0" in graph.usrp.status()
+graph.transmitter.send(b"must wait")
+run_until(lambda: Path("listening").exists() and graph.transmitter.counters()["sent"])
+assert graph.usrp.counters()["bursts"] == 0
+
+graph.set_gain(80)
+graph.set_freq(7e9)  # is refused, and must not end the window
+assert graph.usrp.counters()["bursts"] == 0
+graph.set_freq(2.45e9)
+run_until(lambda: Path("heard").exists() and graph.spectrum.nitems_read(0))
+"""
+
+RECEIVE = """
+from pathlib import Path
+
+try:
+    Path("listening").touch()
+    run_until(lambda: graph.receiver.counters()["ok"] >= 10 and graph.spectrum.nitems_read(0))
+    run_until(lambda: "dB" in graph.status.labels["Es/N0"].text())
+    assert 20 < float(graph.status.labels["Es/N0"].text().split()[0]) < 30
+    assert "channel 1, TX/RX" in graph.usrp.status()
+finally:
+    Path("heard").touch()
+"""
+
+
+@isolated
+def test_the_receiver_hears_the_transmitter_once_it_has_a_frequency(tmp_path):
+    shared = {"samp_rate": 4e6, "channel": 1, "antenna": "TX/RX"}
+    sending = device(tmp_path, tx_port="1:TX/RX")
+    listening = device(tmp_path, serial="B", ppm=3, rx_port="1:TX/RX", path_loss_db=65)
+    with ThreadPoolExecutor() as threads:
+        sender = threads.submit(
+            run_example, "isac_usrp_tx", tmp_path, TRANSMIT, device_args=sending, **shared
+        )
+        run_example(
+            "isac_usrp_rx", tmp_path, RECEIVE, device_args=listening, start_freq=2.45e9, **shared
+        )
+        sender.result()
