@@ -159,7 +159,7 @@ public:
 
 private:
     static constexpr size_t most_burst_samples = 1 << 25;
-    static constexpr size_t batch_pulses = 512;
+    static constexpr size_t batch_pulses = 2048;
     static constexpr size_t most_models = 256;
 
     struct waiting {

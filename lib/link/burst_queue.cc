@@ -8,7 +8,7 @@ namespace gr::isac::link
 
 namespace
 {
-constexpr size_t batch_bytes = 1 << 13; // of payload: its bits and symbols stay in the cache
+constexpr size_t batch_bytes = 1 << 15; // of payload: its bits and symbols stay in the cache
 } // namespace
 
 burst_queue::burst_queue(const pulse_format& pulse, size_t burst_pulses)

@@ -19,8 +19,10 @@ def label_bits(bits_per_symbol: int) -> NDArray[np.uint8]:
 def _run(
     graph: Graph, bits: NDArray[np.uint8], snr_db: float, symbols: NDArray[np.complex64]
 ) -> None:
-    for start in range(0, len(bits), graph.batch_pulses):
-        batch = bits[start : start + graph.batch_pulses]
+    # Equal batches: a call for a small remainder would cost as much as some twenty pulses.
+    size = len(bits) // max(1, round(len(bits) / graph.batch_pulses)) + 1
+    for start in range(0, len(bits), size):
+        batch = bits[start : start + size]
         snr = np.full(len(batch), snr_db, np.float32)
         pairs = graph.run({"bits": (batch & 1).astype(np.float32), "snr_db": snr})
         symbols[start : start + len(batch)] = pairs.view(np.complex64)[..., 0]
