@@ -143,7 +143,7 @@ def test_a_users_sidelobe_objective_is_the_one_raised():
         ("channel", lambda symbols, _: symbols, "channel must return"),
         ("sidelobes", lambda symbols: symbols, "sidelobe objective must return"),
         ("mapper", lambda bits, _: bits, r"mapper must return torch.float32 \[32, 64, 2\]"),
-        ("mapper", lambda bits, _: bits * bits.numpy().sum(), "cannot export the mapper"),
+        ("mapper", lambda bits, _: torch.special.bessel_j0(bits), "cannot export the mapper"),
     ],
 )
 def test_a_faulty_part_is_named(part, function, message):

@@ -87,7 +87,7 @@ def test_quadrature_equals_sampling_the_noise():
     received, variances = Awgn()(torch.view_as_complex(symbols), torch.full((1, 1), 0.15))
     sampled = bhattacharyya(bits, demapper(torch.view_as_real(received), variances, None))
     averaged = bhattacharyya(bits, averaged_llr(demapper, bits, symbols, 0.15))
-    assert averaged.mean() == pytest.approx(sampled.mean(), rel=0.015)
+    assert averaged.mean().item() == pytest.approx(sampled.mean().item(), rel=0.015)
 
 
 def test_the_bound_is_over_the_kernels_codewords_and_interleaver():
@@ -99,4 +99,4 @@ def test_the_bound_is_over_the_kernels_codewords_and_interleaver():
     np.testing.assert_array_equal(payloads.sum(1), payload_errors)
     places = isac.Model.load("16qam").deinterleave(np.arange(256, dtype=np.float32)[None])
     np.testing.assert_array_equal(codeword_positions(256).flatten(), places[0])
-    assert CodeBound(256)(torch.full((2, 256), 0.1).log()) == pytest.approx(-10, abs=1e-3)
+    assert CodeBound(256)(torch.full((2, 256), 0.1).log()).item() == pytest.approx(-10, abs=1e-3)
