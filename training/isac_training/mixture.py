@@ -20,9 +20,9 @@ class MixtureDemapper(nn.Module):
     def __init__(self, bits_per_symbol: int) -> None:
         super().__init__()
         self.bits_per_symbol = bits_per_symbol
-        # With less noise than this, 20 dB for 16 points, the clouds' tails would decide, and
-        # those are not Gaussian.
-        self.least_noise_var = 0.15 / (2**bits_per_symbol - 1)
+        # With less noise than this, 21 dB for 16 points, the clouds' tails would decide, and
+        # those are not Gaussian. A power of two puts the kink on an edge of the LLR tables.
+        self.least_noise_var = 2.0 ** -(bits_per_symbol + 3)
         self.register_buffer("bits_of_label", label_bits(bits_per_symbol))
         self.register_buffer("centres", torch.zeros(2**bits_per_symbol, 2))
         self.register_buffer("variances", torch.zeros(2**bits_per_symbol, 2))
