@@ -2,6 +2,7 @@
 
 import json
 import resource
+import shutil
 import signal
 import subprocess
 import tarfile
@@ -166,3 +167,8 @@ def test_an_interrupted_transmission_leaves_nothing(stop):
 def test_standard_input_is_sent():
     subprocess.run(["gr_isac", "transmit", "-", "--to", "x"], input=DATA[:99], check=True)
     assert received() == DATA[:99]
+
+
+def test_a_recording_of_the_first_format_stays_readable():
+    shutil.copytree(Path(__file__).with_name("fixtures"), "kept")
+    assert received("kept/version-1.sigmf-meta") == b"A recording of format 1.\n"
