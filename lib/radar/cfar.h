@@ -19,7 +19,6 @@ public:
 
     /// Whether the map has the 4 training cells that a threshold needs at least.
     bool can_train() const { return d_offsets.size() >= 4; }
-    size_t training_cells() const { return d_offsets.size(); }
 
     /// The threshold over the estimated noise.
     double threshold_factor() const { return d_factor * d_statistic_over_noise; }

@@ -29,12 +29,13 @@ HWY_INLINE vec headroom(const cfar_scan& scan, const float* cells)
     const size_t count = scan.offsets.size();
     vec left = Ordered ? hn::Set(floats, static_cast<float>(count - scan.rank + 1)) : level;
     size_t index = 0;
-    for (; index + 8 <= count; index += 8) {
+    for (; index + 16 <= count; index += 16) {
         const auto four = [&](size_t first) HWY_ATTR {
             return hn::Add(hn::Add(term(first), term(first + 1)),
                            hn::Add(term(first + 2), term(first + 3)));
         };
         left = hn::Sub(left, hn::Add(four(index), four(index + 4)));
+        left = hn::Sub(left, hn::Add(four(index + 8), four(index + 12)));
         if (hn::AllFalse(floats, hn::Gt(left, hn::Zero(floats)))) {
             return left;
         }

@@ -8,6 +8,8 @@
 
 #include "radar/lanes-inl.h"
 
+#include <hwy/cache_control.h>
+
 HWY_BEFORE_NAMESPACE();
 namespace gr::isac::HWY_NAMESPACE
 {
@@ -43,7 +45,10 @@ HWY_INLINE void gather_tile(const sample* start, ptrdiff_t stride, lanes* to, si
     tile rows;
 #pragma GCC unroll 16
     for (size_t row = 0; row < width; ++row) {
-        const vec values = load_samples(start + static_cast<ptrdiff_t>(row) * stride);
+        const sample* from = start + static_cast<ptrdiff_t>(row) * stride;
+        const vec values = load_samples(from);
+        // The next call reads here. The processor does not foresee so many short runs.
+        hwy::Prefetch(from + ptrdiff_t{lane_count} * stride);
         rows[row] = hn::IfThenElseZero(hn::Le(hn::Abs(values), largest), values);
     }
     const tile columns = transposed(rows);

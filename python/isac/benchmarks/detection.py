@@ -100,9 +100,9 @@ def _shaping(effort: int) -> Table:
     for model in ("16qam", "balanced", "radar"):
         row = {"model": model, "PSLR dB": f"{weighted_pslr_db(model).mean():.2f}"}
         for title, trials, cfar, pulses in (
-            ("OS, 1 pulse", 4000, "os", 1),
-            ("CA, 1 pulse", 4000 * (effort > 1), "ca", 1),
-            ("OS, 16 pulses", 600 * (effort > 1), "os", 16),
+            ("OS, 1 pulse", 2000, "os", 1),
+            ("CA, 1 pulse", 1000 * (effort > 1), "ca", 1),
+            ("OS, 16 pulses", 200 * (effort > 1), "os", 16),
         ):
             if trials:
                 row[title] = f"{WeakTarget(model, trials * effort, cfar, pulses).weakest_db():.2f}"

@@ -114,7 +114,7 @@ class WeakTarget:
 def save_plot(
     path: str | os.PathLike[str], models: Sequence[str] = ("16qam", "balanced", "radar")
 ) -> None:
-    below_db = np.arange(4, 24.1, 0.5)
+    below_db = np.arange(4, 25)
     with saved_figure(path, 10, 4) as figure:
         sidelobe_axes, detection_axes = figure.subplots(1, 2)
         for index, model in enumerate(models):
@@ -123,7 +123,7 @@ def save_plot(
             cells = np.arange(responses.shape[1]) / LAGS_PER_CELL
             sidelobe_axes.plot(cells, 10 * np.log10(np.quantile(responses, 0.999, 0)), **style)
             sidelobe_axes.plot(cells, 10 * np.log10(responses.mean(0)), ":", color=style["color"])
-            trials = WeakTarget(model, 10_000)
+            trials = WeakTarget(model, 5000)
             detection_axes.plot(below_db, list(map(trials.detected_share, below_db)), **style)
         sidelobe_axes.set(xlabel="range cells from the target", ylabel="dB", ylim=(-40, 0))
         sidelobe_axes.set_title("Sidelobes: 99.9th percentile, and the mean dotted")

@@ -61,11 +61,11 @@ void bind_plan(py::module_& module)
         .def_readonly("settings", &radar_plan::settings)
         .def_readonly("pulses", &radar_plan::pulses)
         .def_readonly("presum", &radar_plan::presum)
+        .def_readonly("drift_order", &radar_plan::drift_order)
         .def_readonly("rows", &radar_plan::rows)
         .def_readonly("columns", &radar_plan::columns)
         .def_readonly("max_range_m", &radar_plan::max_range_m)
         .def_readonly("whole_delay", &radar_plan::whole_delay)
-        .def_readonly_static("least_pulses_to_cancel", &radar_plan::least_pulses_to_cancel)
         .def("window_loss_db",
              [](const radar_plan& plan) {
                  return plan.range_window.loss_db() +
@@ -78,7 +78,6 @@ void bind_plan(py::module_& module)
              })
         .def("shown_ranges_m", &radar_plan::shown_ranges_m)
         .def("shown_velocities_mps", &radar_plan::shown_velocities_mps)
-        .def("context_samples", &radar_plan::context_samples)
         .def("makes_a_dwell", &radar_plan::makes_a_dwell);
 }
 

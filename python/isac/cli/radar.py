@@ -16,6 +16,7 @@ from ..sensing.settings import CFARS, CLUTTER_MODES, FILTERS, WINDOWS, RadarSett
 
 QUEUED_DWELLS = 8
 DEFAULT = " (default: %(default)s)"
+JSON_DIGITS = {"time_s": 9, "range_m": 3, "velocity_mps": 4, "snr_db": 2, "level_db": 2}
 TITLES = f"{'time s':>12}  {'range m':>8}  {'velocity m/s':>12}  {'SNR dB':>6}"
 
 
@@ -85,8 +86,7 @@ def _line(found: Detection, as_json: bool) -> str:
             f"{found.time_s:12.3f}  {found.range_m:8.1f}  {found.velocity_mps:+12.2f}  "
             f"{found.snr_db:6.1f}"
         )
-    digits = Detection(time_s=9, range_m=3, velocity_mps=4, snr_db=2, level_db=2)
-    return json.dumps(dict(zip(found._fields, map(round, found, digits), strict=True)))  # type: ignore[call-overload]
+    return json.dumps({name: round(getattr(found, name), n) for name, n in JSON_DIGITS.items()})
 
 
 def _check_plot(path: Path) -> None:

@@ -123,6 +123,9 @@ class RadarSettings:
             f"velocity: resolution {self.velocity_resolution_mps:.3g} m/s, searched to "
             f"±{covered_mps:.0f} m/s, unambiguous to ±{self.unambiguous_velocity_mps:.0f} m/s",
         ]
+        if self.clutter == "cancel":
+            slow_mps = self.velocity_resolution_mps * (1 + self.plan.drift_order / 2)
+            lines.append(f"targets slower than {slow_mps:.2g} m/s fade with the cancelled clutter")
         migrating_mps = self.range_resolution_m / self.dwell_s
         if math.isfinite(self.max_velocity_mps) and migrating_mps < self.max_velocity_mps:
             lines.append(
