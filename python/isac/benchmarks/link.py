@@ -167,6 +167,7 @@ def _latency_row(packet_bytes: int) -> dict[str, str]:
     return {
         "bytes": str(packet_bytes),
         "first": f"{times[0]:.2f}",
+        "least": f"{times.min():.2f}",
         "median": f"{np.median(times):.2f}",
         "99th percentile": f"{np.percentile(times, 99):.2f}",
     }
