@@ -20,6 +20,8 @@ set_target_properties(_native PROPERTIES INSTALL_RPATH "$ORIGIN/${library_from_p
 install(TARGETS _native LIBRARY DESTINATION ${package_dir})
 install(DIRECTORY isac/ DESTINATION ${package_dir}
         PATTERN bindings EXCLUDE PATTERN __pycache__ EXCLUDE)
+file(CONFIGURE OUTPUT version.py CONTENT "VERSION = \"@PROJECT_VERSION@\"\n")
+install(FILES ${CMAKE_CURRENT_BINARY_DIR}/version.py DESTINATION ${package_dir})
 if(ISAC_INSTALL_TRAINING)
     install(DIRECTORY ${PROJECT_SOURCE_DIR}/training/isac_training DESTINATION ${ISAC_PYTHON_DIR}
             PATTERN __pycache__ EXCLUDE)

@@ -1,8 +1,6 @@
 """`gr_isac evaluate`, `gr_isac models --compare` and `isac.evaluate`, as users call them."""
 
 import json
-import multiprocessing
-from concurrent.futures import ProcessPoolExecutor
 
 import matplotlib.image
 import numpy as np
@@ -54,13 +52,6 @@ def test_figures_depend_on_the_seed_alone():
     alone = figures(workers=1)
     assert figures(workers=5) == alone
     assert json.loads(figures(workers=1, seed=1))["results"] != json.loads(alone)["results"]
-
-
-def test_jobs_run_in_other_processes():
-    settings = {"measures": "curves", "snr_db": 9, "channel": "rayleigh-sample", "max_pulses": 600}
-    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as executor:
-        elsewhere = isac.evaluate("16qam", "ps16qam-mb", executor=executor, **settings)
-    assert elsewhere.to_json() == isac.evaluate("16qam", "ps16qam-mb", **settings).to_json()
 
 
 def test_progress_names_the_task(capsys):

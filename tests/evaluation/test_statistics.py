@@ -6,9 +6,10 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 from gnuradio.isac.evaluation.link import count_errors
+from gnuradio.isac.evaluation.parts import Parts, batches
 from gnuradio.isac.evaluation.rates import Tally
 from gnuradio.isac.evaluation.threshold import needed_snr
-from gnuradio.isac.evaluation.workers import Workers, batches, jobs
+from gnuradio.isac.evaluation.workers import Workers
 
 BURSTS = np.array([2, 4, 4, 8, 16])
 
@@ -97,8 +98,8 @@ def test_a_floor_has_no_needed_snr(workers, floor):
 
 
 @pytest.mark.parametrize("carriers", [2, 48, 64, 4096])
-@pytest.mark.parametrize("pulses", [1, 511, 513, 70_001])
-def test_jobs_and_batches_hold_each_pulse_once(carriers, pulses):
-    cut = [batch for job in jobs(pulses, carriers) for batch in batches(job, carriers)]
+@pytest.mark.parametrize("pulses", [1, 511, 513, 1025, 4096, 4097, 70_001])
+def test_parts_and_batches_hold_each_pulse_once(carriers, pulses):
+    cut = [batch for part in Parts(pulses, carriers) for batch in batches(part, carriers)]
     assert cut == list(batches(range(pulses), carriers))
     assert [pulse for batch in cut for pulse in batch] == list(range(pulses))

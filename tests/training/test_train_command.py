@@ -83,7 +83,7 @@ def test_only_a_model_is_replaced_and_only_when_asked(tmp_path, capsys):
 
 
 def test_a_sweep_trades_price_for_gain(tmp_path):
-    sweep = ["--sweep", "0.02", "1", "--seeds", "1", "--margin-db", "0.3"]
+    sweep = ["--sweep", "0.02", "1", "--seeds", "1", "--margin-db", "0.3", "--workers", "1"]
     assert main(["train", str(tmp_path), *BRIEF, *sweep]) == 0
     low, high = json.loads((tmp_path / "sweep.json").read_text())
     assert high["pslr_gain_db"] > low["pslr_gain_db"] + 1 and high["price_db"] > low["price_db"]

@@ -2,16 +2,19 @@
 
 import argparse
 import json
-from collections.abc import Callable
+import tempfile
 from dataclasses import fields, replace
+from functools import partial
 from pathlib import Path
 from typing import Any
+
+from tqdm import tqdm
 
 from .folder import check_free
 from .loop import train
 from .recipe import KINDS, Recipe, flag
+from .sweep import Measure, OneByOne, Runner, model_files, write_models
 
-Measure = Callable[[Path], dict[str, float]]
 Outcome = dict[str, Any]
 
 _SWEEP_FACTORS = (0.4, 0.7, 1.0, 1.3)
@@ -68,15 +71,9 @@ def recipe_from(args: argparse.Namespace) -> Recipe:
     return Recipe.of(**{name: value for name, value in given.items() if value is not None})
 
 
-def _make_model(
-    recipe: Recipe, folder: Path, args: argparse.Namespace, measure: Measure | None
-) -> dict[str, float]:
-    trained = train(recipe, device=args.device, progress=not args.quiet)
-    figures = trained.save(folder, args.overwrite, args.description, measure)
-    print(f"wrote {folder}")
-    for name, value in figures.items():
-        print(f"  {name:<22}{value:6.2f}")
-    return figures
+def _report(folder: Path, figures: dict[str, float]) -> None:
+    lines = [f"  {name:<22}{value:6.2f}" for name, value in figures.items()]
+    tqdm.write("\n".join([f"wrote {folder}", *lines]))
 
 
 def _sweep_recipes(recipe: Recipe, args: argparse.Namespace) -> dict[Path, Recipe]:
@@ -93,19 +90,40 @@ def _sweep_recipes(recipe: Recipe, args: argparse.Namespace) -> dict[Path, Recip
     }
 
 
-def run(args: argparse.Namespace, measure: Measure | None = None) -> list[Outcome]:
+def _outcome(folder: Path, recipe: Recipe, figures: dict[str, float]) -> Outcome:
+    return {"model": folder.name, "lambda": recipe.weight, "seed": recipe.seed} | figures
+
+
+def _run_sweep(
+    recipes: dict[Path, Recipe], args: argparse.Namespace, measure: Measure | None, runner: Runner
+) -> list[Outcome]:
+    jobs = {
+        folder: partial(model_files, recipe, folder.name, args.device, args.description, measure)
+        for folder, recipe in recipes.items()
+    }
+    found = {}
+    for folder, figures in write_models(jobs, runner, args.overwrite):
+        _report(folder, figures)
+        found[folder] = figures
+    outcomes = [_outcome(folder, recipe, found[folder]) for folder, recipe in recipes.items()]
+    with tempfile.TemporaryDirectory(prefix=".writing-", dir=args.folder) as scratch:
+        Path(scratch, "sweep.json").write_text(json.dumps(outcomes, indent=1) + "\n")
+        Path(scratch, "sweep.json").replace(args.folder / "sweep.json")
+    return outcomes
+
+
+def run(
+    args: argparse.Namespace, measure: Measure | None = None, runner: Runner | None = None
+) -> list[Outcome]:
     """Trains, saves and prints one model, or those of a sweep."""
     recipe = recipe_from(args)
-    if args.sweep is None and args.seeds is not None:
-        raise ValueError("--seeds belongs to --sweep; one model has one --seed")
-    recipes = {args.folder: recipe} if args.sweep is None else _sweep_recipes(recipe, args)
-    for folder in recipes:
-        check_free(folder, args.overwrite)
-    outcomes = [
-        {"model": folder.name, "lambda": each.weight, "seed": each.seed}
-        | _make_model(each, folder, args, measure)
-        for folder, each in recipes.items()
-    ]
     if args.sweep is not None:
-        (args.folder / "sweep.json").write_text(json.dumps(outcomes, indent=1) + "\n")
-    return outcomes
+        runner = runner or OneByOne(progress=not args.quiet)
+        return _run_sweep(_sweep_recipes(recipe, args), args, measure, runner)
+    if args.seeds is not None:
+        raise ValueError("--seeds belongs to --sweep; one model has one --seed")
+    check_free(args.folder, args.overwrite)
+    trained = train(recipe, device=args.device, progress=not args.quiet)
+    figures = trained.save(args.folder, args.overwrite, args.description, measure)
+    _report(args.folder, figures)
+    return [_outcome(args.folder, recipe, figures)]

@@ -7,6 +7,7 @@ SUITES = (
     "fec",
     "nr",
     "evaluation",
+    "cluster",
     "radar",
     "detection",
     "link",

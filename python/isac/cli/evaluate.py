@@ -12,6 +12,7 @@ from typing import Any
 from ..evaluation import Settings, evaluate
 from ..evaluation.settings import MAX_SNR_POINTS
 from ..evaluation.shaped_qam import SHAPED_QAMS
+from .pool_options import add_pool_arguments, pool_options
 
 
 def _word(text: str) -> int | float | str:
@@ -64,13 +65,10 @@ def _add_settings(parser: argparse.ArgumentParser) -> None:
             text += f" (default: {'all' if shown == rules.get('choices') else shown})"
         read: Callable[[str], Any] = number_list if many else _word
         parser.add_argument(option, type=read, metavar="LIST" if many else "X", help=text)
-    parser.add_argument(
-        "--workers", type=int, metavar="N", help="threads (default: one for each core)"
-    )
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.epilog = "A LIST has commas, and ranges: --snr-db -5,0:12:0.5"
+    parser.epilog = "A LIST has commas, and ranges: --snr-db -5,0:12:0.5. Run it again to resume."
     # Otherwise argparse takes a list that starts with a minus for an option.
     parser._negative_number_matcher = re.compile(r"-\.?\d")
     parser.add_argument(
@@ -87,6 +85,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="for the tables, JSON and plots (default: evaluation)",
     )
     _add_settings(parser)
+    add_pool_arguments(parser)
 
 
 def run(args: argparse.Namespace) -> None:
@@ -94,8 +93,8 @@ def run(args: argparse.Namespace) -> None:
     evaluation = evaluate(
         args.models,
         output=args.output,
-        workers=args.workers,
         progress=sys.stderr.isatty(),
+        **pool_options(args),
         **{name: value for name, value in given.items() if value is not None},
     )
     print(evaluation.table(curves=args.snr_db is not None or args.measures == ["curves"]))

@@ -8,9 +8,10 @@ from ..display.figure import replacing
 from ..display.paper_plots import plot_findings
 from ..display.paper_tables import findings_tables
 from ..evaluation.measure import check_writable
+from ..jobs import Pool, Runner, Store
 from ..paper import reproduce
-from ..paper.jobs import process_pool
 from ..paper.plan import FULL, QUICK
+from .pool_options import add_pool_arguments, pool_options
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -24,19 +25,18 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--quick", action="store_true", help="try every step in seconds; the figures mean nothing"
     )
-    parser.add_argument(
-        "--workers", type=int, metavar="N", help="processes (default: one for each core)"
-    )
+    add_pool_arguments(parser)
 
 
 def run(args: argparse.Namespace) -> None:
     size = QUICK if args.quick else FULL
     output = args.output or Path(f"paper-{size.name}")
     check_writable(output)
-    with process_pool(args.workers) as executor:
+    with Pool(**pool_options(args), training=True) as pool:
         from isac_training.experiment import training_run
 
-        findings = reproduce(training_run, size, output / "jobs", executor, sys.stderr.isatty())
+        runner = Runner(pool, Store(output / "jobs"), sys.stderr.isatty())
+        findings = reproduce(training_run, size, runner)
     tables = findings_tables(findings)
     for file, text in {"paper.txt": tables, "paper.json": findings.to_json()}.items():
         with replacing(output / file) as staged:

@@ -7,6 +7,8 @@ from isac_training import command
 
 from ..display.sweep import plot_sweep
 from ..evaluation.measure import headline_figures
+from ..jobs import Pool, Runner, Store
+from .pool_options import add_pool_arguments, pool_options
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -18,21 +20,37 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="how closely to measure the price, from 0.01 to 1 (default: 0.05)",
     )
     parser.add_argument("--no-price", action="store_true", help="do not measure the price")
+    add_pool_arguments(parser, "where a sweep runs; the same command resumes it")
+
+
+def _sweep(
+    args: argparse.Namespace, price: partial[dict[str, float]] | None
+) -> list[command.Outcome]:
+    options = pool_options(args)
+    if args.device != "cpu" and args.scheduler is None:
+        options.setdefault("workers", 1)  # they would all share one GPU
+    with Pool(**options, training=True) as pool:
+        runner = Runner(pool, Store(args.folder / "jobs"), progress=not args.quiet)
+        return command.run(args, price and partial(price, workers=1), runner)
 
 
 def run(args: argparse.Namespace) -> None:
     if not 0.01 <= args.margin_db <= 1:
         raise ValueError(f"--margin-db must be from 0.01 to 1, not {args.margin_db}")
-    if args.no_price:
-        command.run(args)
-        return
+    if args.sweep is None and pool_options(args):
+        raise ValueError("--workers and --scheduler belong to --sweep")
     recipe = command.recipe_from(args)
     # The paper's code has 64 bits. Other pulses are priced with one codeword each.
     code = "pulse" if recipe.bits_per_pulse % 64 else "paper"
-    measure = partial(
-        headline_figures, code=code, margin_db=args.margin_db, progress=not args.quiet
+    price = (
+        None if args.no_price else partial(headline_figures, code=code, margin_db=args.margin_db)
     )
-    outcomes = command.run(args, measure)
+    if args.sweep is None:
+        outcomes = command.run(args, price and partial(price, progress=not args.quiet))
+    else:
+        outcomes = _sweep(args, price)
+    if args.no_price:
+        return
     if not all("price_db" in outcome for outcome in outcomes):
         print("A model without a price_db never reaches a coded BER of 1e-4.")
     if args.sweep is not None:

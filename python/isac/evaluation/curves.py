@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from functools import partial
 
 from .link import Errors, Link, count_errors
 from .settings import Settings
@@ -40,10 +41,11 @@ def _point(errors: Errors) -> CurvePoint:
 def measure_curve(link: Link, settings: Settings, workers: Workers) -> list[CurvePoint]:
     """At the SNRs of the settings; or from 0 dB on, until the wanted BER or a floor is passed."""
     if settings.snr_db is not None:
-        return [
-            _point(count_errors(link, snr_db, settings.errors, settings.max_pulses, workers))
+        steps = [
+            partial(count_errors, link, snr_db, settings.errors, settings.max_pulses, workers)
             for snr_db in sorted(settings.snr_db)
         ]
+        return [_point(errors) for errors in workers.together(steps)]
     # The last point may lie far below the wanted BER, where errors are not worth waiting for.
     limit = min(settings.max_pulses, math.ceil(settings.errors / (settings.ber * link.blocks)))
     points: list[CurvePoint] = []

@@ -14,9 +14,10 @@ from ..correlation import range_profiles
 from ..impairments import AirChannel, Impairments
 from ..ofdm import Samples, equalize, ofdm_demodulate, ofdm_modulate
 from .channels import Floats
+from .parts import Parts, batches
 from .scheme import Scheme
 from .sensing import FLOOR, Sidelobes, power, random_symbols
-from .workers import Workers, batches, jobs
+from .workers import Workers
 
 OVERSAMPLING = 2
 AMPLITUDE = 0.2  # the transmitter's default, which sets how much of the ADC's range is used
@@ -79,7 +80,7 @@ def impaired(
 
 
 def _pulse_sidelobes(scheme: Scheme, impairments: Impairments, seed: int, pulses: range) -> Floats:
-    """One job. Rows: each pulse's highest and integrated sidelobes."""
+    """One part. Rows: each pulse's highest and integrated sidelobes."""
     carriers = scheme.carriers
     spaced = PulseFormat(carriers, 0, silence=carriers)
     radios = replace(impairments, fading="none")
@@ -103,5 +104,5 @@ def measure_impaired_sidelobes(
     Multipath is left out: to a radar it is the scene. Ideal radios give the aperiodic ACF.
     """
     job = partial(_pulse_sidelobes, scheme, impairments, seed)
-    results = workers.map(f"{scheme.name}, impaired sidelobes", job, jobs(pulses, scheme.carriers))
+    results = workers.map(f"{scheme.name}, impaired sidelobes", job, Parts(pulses, scheme.carriers))
     return Sidelobes.of(*np.concatenate(list(results), axis=1))

@@ -1,7 +1,6 @@
 """How much information symbols and LLRs carry, and whether the LLRs mean what they say."""
 
 import math
-from contextlib import closing
 from dataclasses import dataclass
 from functools import partial
 
@@ -14,9 +13,10 @@ from ..ofdm import Samples
 from ..polar import Bits
 from .channels import Floats
 from .link import Link
+from .parts import BATCH_SYMBOLS, Parts, batches, bit_source
 from .rates import NORMAL_95
 from .sensing import power
-from .workers import BATCH_SYMBOLS, Workers, batches, bit_source, jobs
+from .workers import Goal, Workers
 
 # LLRs are tallied by the top bits of their float32 form, which keeps them to ±1.6% at any size.
 DROPPED_BITS = 18
@@ -24,6 +24,8 @@ BINS = 1 << 32 - DROPPED_BITS
 MIN_SYMBOLS = 4 * BATCH_SYMBOLS
 WRONG_BITS = 1000
 SCALE_LIMITS = (1e-4, 1e4)
+
+Observed = tuple[NDArray[np.int32], float, int]
 
 
 @dataclass(frozen=True)
@@ -66,9 +68,9 @@ def _label_uncertainty_nats(
     return total
 
 
-def _observe(link: Link, snr_db: float, pulses: range) -> tuple[NDArray[np.intp], float, int]:
-    """One job: a histogram of the LLRs, signed so that right ones are positive; and the labels'
-    uncertainty, with the number of symbols it was summed over."""
+def _observe(link: Link, snr_db: float, pulses: range) -> Observed:
+    """One part: the used bins and their counts in a histogram of the LLRs, signed so that right
+    ones are positive; and the labels' uncertainty, with the number of symbols in that sum."""
     scheme = link.scheme
     histogram, uncertainty, symbols = np.zeros(BINS, np.intp), 0.0, 0
     for batch in batches(pulses, scheme.carriers):
@@ -81,7 +83,13 @@ def _observe(link: Link, snr_db: float, pulses: range) -> tuple[NDArray[np.intp]
         if batch.start * scheme.carriers < MIN_SYMBOLS:
             uncertainty += _label_uncertainty_nats(link, snr_db, labels, sent, received, noise_var)
             symbols += sent.size
-    return histogram, uncertainty, symbols
+    used = np.flatnonzero(histogram)
+    return np.array([used, histogram[used]], np.int32), uncertainty, symbols
+
+
+def _symbols_and_wrong_bits(observed: Observed) -> tuple[int, int]:
+    (bins, counts), _, symbols = observed
+    return symbols, int(counts[bins >= BINS // 2].sum())
 
 
 def _best_scale(llr: NDArray[np.float64], counts: NDArray[np.intp]) -> tuple[float, float]:
@@ -106,14 +114,12 @@ def measure_information(
     scheme = link.scheme
     histogram, uncertainty, symbols = np.zeros(BINS, np.intp), 0.0, 0
     task = f"{scheme.name}, information, {snr_db:.2f} dB"
-    results = workers.map(task, partial(_observe, link, snr_db), jobs(max_pulses, scheme.carriers))
-    with closing(results):
-        for job_histogram, job_uncertainty, job_symbols in results:
-            histogram += job_histogram
-            uncertainty += job_uncertainty
-            symbols += job_symbols
-            if symbols >= MIN_SYMBOLS and histogram[BINS // 2 :].sum() >= WRONG_BITS:
-                break
+    job, parts = partial(_observe, link, snr_db), Parts(max_pulses, scheme.carriers)
+    goal = Goal(_symbols_and_wrong_bits, (MIN_SYMBOLS, WRONG_BITS))
+    for (bins, counts), part_uncertainty, part_symbols in workers.map(task, job, parts, goal):
+        histogram[bins] += counts
+        uncertainty += part_uncertainty
+        symbols += part_symbols
 
     used = np.flatnonzero(histogram)
     middles = (used << DROPPED_BITS | 1 << DROPPED_BITS - 1).astype(np.uint32).view(np.float32)

@@ -1,6 +1,5 @@
 """Sends pulses over a channel and counts the errors."""
 
-from contextlib import closing
 from dataclasses import dataclass
 from functools import partial
 
@@ -12,9 +11,10 @@ from ..ofdm import Samples
 from ..polar import Bits
 from .channels import CHANNELS, Floats
 from .impaired import impaired
+from .parts import Parts, batches, bit_source
 from .rates import Tally
 from .scheme import Scheme, random_bits
-from .workers import Workers, batches, bit_source, jobs
+from .workers import Goal, Workers
 
 
 @dataclass(frozen=True)
@@ -61,7 +61,7 @@ class Link:
         return data ^ (scheme.decode(llr) if self.coded else llr > 0)
 
     def failures(self, snr_db: float, pulses: range) -> NDArray[np.int64]:
-        """One job. For each pulse that fails: its index, its wrong bits and its wrong blocks."""
+        """One part. For each pulse that fails: its index, its wrong bits and its wrong blocks."""
         found = []
         for batch in batches(pulses, self.scheme.carriers):
             places = np.flatnonzero(self._wrong_bits(snr_db, batch).view(np.bool_))
@@ -83,21 +83,18 @@ class Errors:
     blocks: Tally
 
 
+def _failed_pulses(failures: NDArray[np.int64]) -> tuple[int]:
+    return (failures.shape[1],)
+
+
 def count_errors(
     link: Link, snr_db: float, failed_pulses: int, max_pulses: int, workers: Workers
 ) -> Errors:
-    """Runs whole jobs, from pulse 0 on, until `failed_pulses` have failed or `max_pulses` ran."""
+    """Runs whole parts, from pulse 0 on, until `failed_pulses` have failed or `max_pulses` ran."""
     task = f"{link.scheme.name}, {'' if link.coded else 'un'}coded, {snr_db:.2f} dB"
-    carriers = link.scheme.carriers
-    found, failed, pulses = [], 0, 0
-    results = workers.map(task, partial(link.failures, snr_db), jobs(max_pulses, carriers))
-    with closing(results):
-        for job, failures in zip(jobs(max_pulses, carriers), results, strict=True):
-            found.append(failures)
-            failed += failures.shape[1]
-            pulses = job.stop
-            if failed >= failed_pulses:
-                break
+    parts, goal = Parts(max_pulses, link.scheme.carriers), Goal(_failed_pulses, (failed_pulses,))
+    found = list(workers.map(task, partial(link.failures, snr_db), parts, goal))
+    pulses = parts.start(len(found))
     where, bits, blocks = np.concatenate(found, axis=1)
     return Errors(
         snr_db,

@@ -3,15 +3,16 @@
 import math
 import os
 from collections.abc import Iterable
-from concurrent.futures import Executor
 from copy import deepcopy
 from dataclasses import replace
-from functools import lru_cache
+from functools import lru_cache, partial
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
+from ..jobs import WAIT_S, Store
+from ..jobs.parcel import KEPT_MODELS
 from ..model import Model
 from ..model.constellations import BASELINES
 from .curves import measure_curve
@@ -21,7 +22,7 @@ from .link import Link
 from .results import Evaluation, Result
 from .scheme import CodedModel, reference_name
 from .sensing import measure_sensing
-from .settings import Settings
+from .settings import MEASURES, Settings
 from .shaped_qam import ShapedQam
 from .threshold import needed_snr
 from .workers import Workers
@@ -80,7 +81,10 @@ def _measure(result: Result, settings: Settings, workers: Workers) -> None:
     scheme = deepcopy(result.scheme)
     coded = Link(scheme, settings.channel, settings.seed, impairments=settings.impairments)
     uncoded = replace(coded, coded=False)
-    if "sidelobes" in settings.measures:
+    # The reference has the other half of a price's variance.
+    search = settings.ber, settings.margin_db / math.sqrt(2), settings.max_pulses, workers
+
+    def sidelobes() -> None:
         result.symbols, result.sidelobes = measure_sensing(
             scheme, list(settings.acf), settings.pulses, settings.seed, workers
         )
@@ -88,21 +92,29 @@ def _measure(result: Result, settings: Settings, workers: Workers) -> None:
             result.sidelobes["impaired"] = measure_impaired_sidelobes(
                 scheme, settings.impairments, settings.pulses, settings.seed, workers
             )
-    # The reference has the other half of a price's variance.
-    search = settings.ber, settings.margin_db / math.sqrt(2), settings.max_pulses, workers
-    if "price" in settings.measures:
+
+    def price() -> None:
         result.needed = needed_snr(coded, *search)
-    if "uncoded-price" in settings.measures:
+
+    def uncoded_price() -> None:
         result.needed_uncoded = needed_snr(uncoded, *search)
-    if "curves" in settings.measures:
-        result.coded = measure_curve(coded, settings, workers)
-        result.uncoded = measure_curve(uncoded, settings, workers)
-    if "information" in settings.measures:
+
+    def curves() -> None:
+        result.coded, result.uncoded = workers.together(
+            [partial(measure_curve, link, settings, workers) for link in (coded, uncoded)]
+        )
+
+    def information() -> None:
         pulses = -(-settings.max_pulses // INFORMATION_SHARE)
-        result.information = [
-            measure_information(uncoded, snr_db, pulses, workers)
-            for snr_db in settings.information_snr_db
-        ]
+        result.information = workers.together(
+            [
+                partial(measure_information, uncoded, snr_db, pulses, workers)
+                for snr_db in settings.information_snr_db
+            ]
+        )
+
+    steps = zip(MEASURES, (sidelobes, price, uncoded_price, curves, information), strict=True)
+    workers.together([step for name, step in steps if name in settings.measures])
 
 
 def _compare(result: Result, reference: Result) -> None:
@@ -123,16 +135,13 @@ def _stands_for(result: Result, baseline: Model) -> bool:
     )
 
 
-def _reference(
-    name: str, carriers: int, known: list[Result], settings: Settings, workers: Workers
-) -> Result:
-    """The baseline's figures: from among those `known`, or else measured and added to them."""
+def _reference(name: str, carriers: int, known: list[Result], settings: Settings) -> Result:
+    """The baseline's result: from among those `known`, or else an empty one that joins them."""
     baseline = Model.baseline(name, carriers)
     for result in known:
         if _stands_for(result, baseline):
             return result
     known.append(_described(_load(baseline, settings)))
-    _measure(known[-1], settings, workers)
     return known[-1]
 
 
@@ -144,15 +153,23 @@ def _evaluate(
     for index, result in enumerate(results):
         if names.count(result.name) > 1:
             result.name += f" #{index + 1}"
-        _measure(result, settings, workers)
 
     compared = [measure for measure in settings.measures if measure in COMPARED]
-    for result in results:
-        if compared and result.reference:
-            known = results + references
-            brief = replace(settings, measures=compared)
-            _compare(result, _reference(result.reference, result.carriers, known, brief, workers))
-            references[:] = known[len(results) :]
+    known = results + references
+    pairs = [
+        (result, _reference(result.reference, result.carriers, known, settings))
+        for result in results
+        if compared and result.reference
+    ]
+    new = known[len(results) + len(references) :]
+    steps = [partial(_measure, result, settings, workers) for result in results]
+    steps += [
+        partial(_measure, each, replace(settings, measures=compared), workers) for each in new
+    ]
+    workers.together(steps, KEPT_MODELS)
+    references += new
+    for result, reference in pairs:
+        _compare(result, reference)
     return Evaluation(settings, results)
 
 
@@ -167,15 +184,17 @@ def evaluate(
     *models: ModelLike | Iterable[ModelLike],
     output: str | os.PathLike[str] | None = None,
     workers: int | None = None,
-    executor: Executor | None = None,
+    scheduler: str | None = None,
+    wait_s: float = WAIT_S,
     progress: bool = False,
     **settings: Any,
 ) -> Evaluation:
     """Measures models: `Model`s, shipped names, folders, "ps16qam-mb" or "ps16qam-kurtosis".
 
     `settings` are the fields of `evaluation.Settings`; the figures depend on nothing else.
-    `output` is a folder for the tables, JSON and plots. The work runs on `workers` threads, by
-    default one for each core, or on an `executor` that has so many workers.
+    `output` is a folder for the tables, JSON and plots; the same call resumes from it after an
+    interruption. The work runs on `workers` threads, by default one for each core, or on the Dask
+    cluster whose `scheduler` has this address. That may lack workers for `wait_s` seconds.
     """
     chosen = Settings(**settings)
     listed: list[Any] = []
@@ -183,12 +202,15 @@ def evaluate(
         listed += each if isinstance(each, Iterable) and not isinstance(each, str) else [each]
     if not 1 <= len(listed) <= MAX_MODELS:
         raise ValueError(f"give from 1 to {MAX_MODELS} models, not {len(listed)}")
+    store = None
     if output is not None:
         check_writable(Path(output).expanduser())
-    with Workers(workers, executor, progress) as pool:
+        store = Store(Path(output).expanduser() / "jobs")
+    with Workers(workers, scheduler, wait_s, store, progress) as pool:
         evaluation = _evaluate(listed, chosen, pool, [])
-    if output is not None:
+    if output is not None and store is not None:
         evaluation.save(output)
+        store.discard()
     return evaluation
 
 

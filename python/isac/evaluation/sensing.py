@@ -13,9 +13,10 @@ from .._native import PulseFormat
 from ..correlation import acf
 from ..ofdm import Samples, ofdm_modulate
 from .channels import Floats
+from .parts import Parts, batches, bit_source
 from .rates import NORMAL_95
 from .scheme import Scheme
-from .workers import Workers, batches, bit_source, jobs
+from .workers import Workers
 
 OVERSAMPLING = 4
 FLOOR = 1e-12  # of sidelobe power: rounding noise lies below it
@@ -114,7 +115,7 @@ def _pulse_sidelobes(variant: AcfVariant, symbols: Samples) -> list[Floats]:
 
 
 def _pulse_figures(scheme: Scheme, variants: list[str], seed: int, pulses: range) -> Floats:
-    """One job, with a column for each pulse. Rows: the PAPR, the means of Re x, Im x, |x|² and
+    """One part, with a column for each pulse. Rows: the PAPR, the means of Re x, Im x, |x|² and
     |x|⁴, then each variant's highest and integrated sidelobes."""
     oversampled = PulseFormat(scheme.carriers, 0, False, OVERSAMPLING)
     columns = []
@@ -141,7 +142,7 @@ def measure_sensing(
     scheme: Scheme, variants: list[str], pulses: int, seed: int, workers: Workers
 ) -> tuple[SymbolFigures, dict[str, Sidelobes]]:
     job = partial(_pulse_figures, scheme, variants, seed)
-    results = workers.map(f"{scheme.name}, sidelobes", job, jobs(pulses, scheme.carriers))
+    results = workers.map(f"{scheme.name}, sidelobes", job, Parts(pulses, scheme.carriers))
     (papr,), moments, rows = np.split(np.concatenate(list(results), axis=1), [1, 5])
     real, imag, second, fourth = moments.mean(axis=1, dtype=np.float64).tolist()
     symbols = SymbolFigures(

@@ -53,6 +53,7 @@ class ShapedQam:
     """A `Scheme`. `name` is one of SHAPED_QAMS, with ":N" for N shaping bits in 16 symbols."""
 
     bits_per_symbol = 4
+    kept_by_workers = True
 
     def __init__(self, name: str, carriers: int, code: str, list_size: int) -> None:
         parts = NAME.fullmatch(name)

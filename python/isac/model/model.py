@@ -63,6 +63,8 @@ class Model:
         centres: each label's mean symbol at the default operating point, or None.
     """
 
+    kept_by_workers = True
+
     def __init__(self, files: ModelFiles, provider: str = "cpu", table: bool = True) -> None:
         check_provider(provider)
         self.files = files

@@ -4,9 +4,9 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
+from ..jobs import Job
 from ..model import Model
 from . import measures
-from .jobs import Job
 
 Training = Callable[..., dict[str, Any]]
 Jobs = dict[Any, Job]

@@ -1,0 +1,11 @@
+"""Runs pure functions on threads, on processes or on a Dask cluster, and keeps their results.
+
+`evaluate`, `paper` and `train --sweep` all go through here (docs/cluster.md).
+"""
+
+from .identity import Job
+from .pool import WAIT_S, Pool
+from .runner import Runner
+from .store import Store
+
+__all__ = ["WAIT_S", "Job", "Pool", "Runner", "Store"]
