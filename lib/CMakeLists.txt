@@ -11,7 +11,7 @@ if(CMAKE_SYSTEM_PROCESSOR STREQUAL "aarch64" AND hwy_VERSION VERSION_LESS 1.1)
 endif()
 target_link_libraries(gnuradio-isac
     PUBLIC gnuradio::gnuradio-runtime gnuradio::gnuradio-fec
-    PRIVATE hwy::hwy Volk::volk ${FFTW_THREADS_LIBRARY} PkgConfig::FFTW)
+    PRIVATE hwy::hwy Volk::volk ${FFTW_THREADS_LIBRARY} PkgConfig::FFTW ${CMAKE_DL_LIBS})
 
 # GNU Radio's headers take longer to compile than the blocks do, so the blocks share one unit.
 file(GLOB block_sources blocks/*.cc)

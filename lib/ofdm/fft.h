@@ -29,7 +29,7 @@ public:
 private:
     volk::vector<sample> d_in;
     volk::vector<sample> d_out;
-    std::unique_ptr<fftwf_plan_s, void (*)(fftwf_plan_s*)> d_plan;
+    std::shared_ptr<fftwf_plan_s> d_plan;
 };
 
 } // namespace gr::isac
