@@ -3,6 +3,7 @@
 
 #include "blocks/frame_block.h"
 #include "blocks/streams.h"
+#include "channel/vector_math.h"
 #include "radar/autocorrelator.h"
 #include "radar/pslr_tally.h"
 #include "require.h"
@@ -58,8 +59,8 @@ private:
                 samples.subspan(index * d_format.pulse_samples() + d_format.body_start(), lags));
             d_pslr_db[index] = d_correlator.pslr_db(acf);
             if (outputs.size() > 1) {
-                std::ranges::transform(acf, &output<float>(outputs[1], pulses, 1)[index * lags],
-                                       autocorrelator::level_db);
+                levels_db(acf, -autocorrelator::max_pslr_db,
+                          output<float>(outputs[1], pulses, 1).subspan(index * lags, lags));
             }
         }
         if (!outputs.empty()) {

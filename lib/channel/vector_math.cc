@@ -3,6 +3,8 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
+#include <numbers>
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "channel/vector_math.cc"
@@ -73,6 +75,23 @@ void multiply_samples(std::span<sample> samples, std::span<const sample> factors
         load(factors, n, cos, sin);
         store(hn::NegMulAdd(im, sin, hn::Mul(re, cos)), hn::MulAdd(re, sin, hn::Mul(im, cos)),
               samples, n);
+    }
+}
+
+void fill_levels(std::span<const sample> samples, float lowest_db, std::span<float> levels)
+{
+    const floats tag;
+    const auto least_power = all(std::pow(10.F, lowest_db / 10 - 1)); // Log() needs more than 0
+    std::array<float, most_lanes> whole;
+    for (size_t n = 0; n < samples.size(); n += hn::Lanes(tag)) {
+        float_vector re, im;
+        load(samples, n, re, im);
+        const auto power = hn::MulAdd(re, re, hn::Mul(im, im));
+        const auto nepers = hn::Log(tag, hn::Max(power, least_power));
+        const auto level = hn::Mul(nepers, all(10 / std::numbers::ln10_v<float>));
+        hn::StoreU(hn::IfThenElse(hn::IsNaN(power), power, hn::Max(level, all(lowest_db))), tag,
+                   whole.data());
+        std::copy_n(whole.begin(), std::min(hn::Lanes(tag), samples.size() - n), &levels[n]);
     }
 }
 
@@ -176,6 +195,7 @@ namespace gr::isac
 
 HWY_EXPORT(fill_phasors);
 HWY_EXPORT(multiply_samples);
+HWY_EXPORT(fill_levels);
 HWY_EXPORT(compress_samples);
 HWY_EXPORT(quantise_samples);
 HWY_EXPORT(filter_samples);
@@ -188,6 +208,11 @@ void unit_phasors(std::span<const float> radians, std::span<sample> phasors)
 void multiply(std::span<sample> samples, std::span<const sample> factors)
 {
     HWY_DYNAMIC_DISPATCH(multiply_samples)(samples, factors);
+}
+
+void levels_db(std::span<const sample> samples, float lowest_db, std::span<float> levels)
+{
+    HWY_DYNAMIC_DISPATCH(fill_levels)(samples, lowest_db, levels);
 }
 
 void compress(std::span<sample> samples, float saturated_power, float smoothness)

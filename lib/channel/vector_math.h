@@ -15,6 +15,9 @@ void unit_phasors(std::span<const float> radians, std::span<sample> phasors);
 /// samples ×= factors.
 void multiply(std::span<sample> samples, std::span<const sample> factors);
 
+/// levels = 10·log10 |samples|², and at least `lowest_db`. A NaN stays one.
+void levels_db(std::span<const sample> samples, float lowest_db, std::span<float> levels);
+
 /// Rapp's amplifier: x / (1 + (|x|² / saturated_power)^smoothness)^(1 / (2·smoothness)).
 void compress(std::span<sample> samples, float saturated_power, float smoothness);
 

@@ -3,9 +3,6 @@
 
 #include "ofdm/fft.h"
 
-#include <algorithm>
-#include <numbers>
-
 namespace gr::isac
 {
 
@@ -22,12 +19,6 @@ public:
 
     /// 10·log10(|R[0]|² / max |R[τ]|²) of a result of correlate(); at most max_pslr_db.
     float pslr_db(std::span<const sample> acf) const;
-
-    /// 10·log10 |value|², and at least −max_pslr_db.
-    static float level_db(sample value)
-    {
-        return std::max(10 / std::numbers::ln10_v<float> * std::log(power(value)), -max_pslr_db);
-    }
 
     /// Rounding noise lies just below this.
     static constexpr float max_pslr_db = 120;
