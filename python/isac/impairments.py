@@ -1,7 +1,7 @@
 """Two radios and the air between them, on arrays and as a block. See docs/channels.md."""
 
 import threading
-from dataclasses import asdict, dataclass, replace
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -57,7 +57,7 @@ class Impairments:
 
 def _settings(impairments: Impairments) -> Any:
     settings = _native.Impairments()
-    for name, value in asdict(impairments).items():
+    for name, value in vars(impairments).items():
         try:
             setattr(settings, name, value)
         except TypeError:
@@ -80,7 +80,9 @@ class AirChannel:
     def __init__(
         self, impairments: Impairments | None = None, seed: int = 0, **settings: Any
     ) -> None:
-        self.impairments = replace(impairments or Impairments(), **settings)
+        self.impairments = (
+            replace(impairments, **settings) if impairments else Impairments(**settings)
+        )
         self._kernel = _native.Impairer(_settings(self.impairments), _checked_seed(seed))
         self._in_use = threading.Lock()
 

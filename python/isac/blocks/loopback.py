@@ -1,8 +1,9 @@
 """The chain of grc/isac_loopback.grc as a finite flowgraph, without a display."""
 
+from typing import Any
+
 import numpy as np
-from gnuradio import analog, blocks, filter, gr
-from numpy.typing import NDArray
+from gnuradio import analog, blocks, gr
 
 from .. import _native
 from ..model import Model
@@ -12,13 +13,21 @@ from .mapper import mapper
 
 ECHO_AMPLITUDES_BY_CELL = {8: 1.0, 28: 0.16}
 ECHO_SNR_DB = 20
+ECHO_BUFFER_SAMPLES = 1 << 16
 MAX_SEED = 2**31 - 2
 
 
-def _echo_taps() -> NDArray[np.float64]:
-    taps = np.zeros(max(ECHO_AMPLITUDES_BY_CELL) + 1)
-    taps[list(ECHO_AMPLITUDES_BY_CELL)] = list(ECHO_AMPLITUDES_BY_CELL.values())
-    return taps
+def _connect_echoes(graph: gr.top_block, pulses: Any) -> Any:
+    """Returns the sum of the delayed copies. A FIR filter would spend its time on zero taps."""
+    total = blocks.add_cc()
+    for port, (cell, amplitude) in enumerate(ECHO_AMPLITUDES_BY_CELL.items()):
+        path = [blocks.delay(gr.sizeof_gr_complex, cell)]
+        if amplitude != 1:
+            path.append(blocks.multiply_const_cc(amplitude))
+        graph.connect(pulses, *path, (total, port))
+        for block in path:
+            block.set_min_output_buffer(0, ECHO_BUFFER_SAMPLES)
+    return total
 
 
 class Loopback(gr.top_block):
@@ -82,8 +91,7 @@ class Loopback(gr.top_block):
         matched_filter = _native.matched_filter(self.format, 0, self.format.body_samples)
         self.connect(ofdm_pulse, matched_filter)
         self.connect(
-            ofdm_pulse,
-            filter.fir_filter_ccf(1, _echo_taps().tolist()),
+            _connect_echoes(self, ofdm_pulse),
             _native.channel(ECHO_SNR_DB, "awgn", 2 * seed + 1, self.format),
             (matched_filter, 1),
         )
