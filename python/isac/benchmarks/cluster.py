@@ -8,8 +8,8 @@ from typing import Any
 
 from ..evaluation import evaluate
 from . import Table
+from .timing import ALL_CORES
 
-ALL_CORES = os.sched_getaffinity(0)  # before `gr_isac bench` holds itself to one
 MODEL = "balanced"
 PULSES_A_CORE = 400_000
 WARM_UP: dict[str, Any] = {"measures": "curves", "snr_db": 9, "max_pulses": 1}

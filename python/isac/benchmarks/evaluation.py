@@ -16,6 +16,7 @@ from ..model import Model, shipped_models
 from . import Table
 
 SWEEP_DB = (6.0, 7.0, 8.0, 9.0, 10.0)
+SWEEP_PULSES = 30_000
 SIONNA_BATCH_PULSES = 256  # as fast as any from 64 to 4096
 
 
@@ -49,27 +50,37 @@ def _agreement_row(snr_db: float, ours: Tally, theirs: list[Tally]) -> dict[str,
     }
 
 
-def _beside_sionna(full: bool) -> Iterator[Table]:
+def _beside_sionna(batches: int) -> tuple[Table, ...]:
+    """The table of times, then that of error rates."""
+    if not find_spec("sionna"):
+        return (Table("Not compared", [{"peer": "Sionna", "needs": "pip install sionna-no-rt"}]),)
     seconds, ours = _our_sweep("16qam", "awgn", 200_000)
-    their_seconds, theirs = _sionna_sweep(80 if full else 10)
-    times = {"gr-isac": seconds, "Sionna": their_seconds}
-    rows = [_agreement_row(*point) for point in zip(SWEEP_DB, ours, theirs, strict=True)]
-    yield Table("Coded BER of 16QAM in AWGN, with 95% intervals", rows)
-    rows = [
+    their_seconds, theirs = _sionna_sweep(batches)
+    times = [
         {"link": name, "µs a pulse": f"{each * 1e6:.2f}", "times as long": f"{each / seconds:.0f}"}
-        for name, each in times.items()
+        for name, each in {"gr-isac": seconds, "Sionna": their_seconds}.items()
     ]
-    yield Table(f"One core; Sionna {version('sionna-no-rt')} on torch {version('torch')}", rows)
+    rates = [_agreement_row(*point) for point in zip(SWEEP_DB, ours, theirs, strict=True)]
+    return (
+        Table(f"One core; Sionna {version('sionna-no-rt')} on torch {version('torch')}", times),
+        Table("Coded BER of 16QAM in AWGN, with 95% intervals", rates),
+    )
+
+
+def _sweeps(names: list[str]) -> Table:
+    rows = [
+        {"model": name}
+        | {each: f"{_our_sweep(name, each, SWEEP_PULSES)[0] * 1e6:.1f}" for each in CHANNELS}
+        for name in names
+    ]
+    return Table("µs of one core for each pulse of a coded sweep, loading included", rows)
+
+
+def speed_tables(full: bool) -> Iterator[Table]:
+    yield _sweeps(shipped_models() if full else ["16qam", "balanced"])
+    yield _beside_sionna(4)[0]
 
 
 def tables(full: bool) -> Iterator[Table]:
-    rows = [
-        {"model": name}
-        | {channel: f"{_our_sweep(name, channel, 50_000)[0] * 1e6:.1f}" for channel in CHANNELS}
-        for name in (shipped_models() if full else ["16qam"])
-    ]
-    yield Table("µs of one core for each pulse of a coded sweep", rows)
-    if find_spec("sionna"):
-        yield from _beside_sionna(full)
-    else:
-        yield Table("Not compared", [{"peer": "Sionna", "needs": "pip install sionna-no-rt"}])
+    yield _sweeps(shipped_models() if full else ["16qam"])
+    yield from _beside_sionna(80 if full else 10)

@@ -1,9 +1,7 @@
 """The packet link's speed and latency, beside GNU Radio's own OFDM transmitter and receiver."""
 
-import os
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -17,6 +15,7 @@ from ..link import build_frame
 from ..link.frames import DEFAULT_AMPLITUDE
 from ..model import shipped_models
 from . import Table
+from .timing import on_cores
 
 PACKET_BYTES = 1500
 STOCK_PACKET_BYTES = 860  # at other lengths the stock receiver loses packets or hangs
@@ -24,7 +23,6 @@ STOCK_SETTINGS = {"bps_payload": 3, "packet_length_tag_key": "packet_len"}
 STOCK_GAP = 400
 RECORDED_PACKETS = 100
 SNR_DB = {"paper32": 14}  # the others run at 11 dB
-ALL_CORES = os.sched_getaffinity(0)
 
 
 class Run(NamedTuple):
@@ -36,16 +34,6 @@ class Run(NamedTuple):
     @property
     def mbps(self) -> float:
         return self.payload_bits / self.cpu_s / 1e6
-
-
-@contextmanager
-def _two_cores() -> Iterator[None]:
-    before = os.sched_getaffinity(0)
-    os.sched_setaffinity(0, sorted(ALL_CORES)[-2:])
-    try:
-        yield
-    finally:
-        os.sched_setaffinity(0, before)
 
 
 def _timed(graph: Any, feed: Callable[[], None] = lambda: None) -> tuple[float, float]:
@@ -176,7 +164,7 @@ def _latency_row(packet_bytes: int) -> dict[str, str]:
 def tables(full: bool) -> Iterator[Table]:
     packets = 5000 if full else 2000
     models = shipped_models() if full else ["16qam", "balanced"]
-    with _two_cores():
+    with on_cores(2):
         stock = stock_transmit(2 * packets)
         rows = [_row(model, transmit(model, packets), stock) for model in models]
         yield Table("Transmitter, payload", [_row("digital.ofdm_tx", stock, stock), *rows])

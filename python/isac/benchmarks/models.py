@@ -1,28 +1,87 @@
-"""The time that each shipped model takes for a pulse."""
+"""Each shipped model through NumPy and as blocks, on the CPU and on CUDA where there is one."""
 
-from collections.abc import Iterator
+import time
+from collections.abc import Callable, Iterator
 from functools import partial
+from typing import Any
 
-import numpy as np
+from gnuradio import blocks as stock
+from gnuradio import digital
 
+from ..blocks.demapper import ae_demapper
+from ..blocks.mapper import mapper
 from ..model import Model, shipped_models
-from . import Table
+from ..model.graph import check_provider
+from . import Table, blocks, figure
+from .functions import BUDGET_S, USUAL_PULSES
 from .timing import seconds_per_call
+from .workload import NOISE_VAR, Workload
 
 
-def _row(name: str, batches: tuple[int, ...]) -> dict[str, str]:
-    model, row = Model.load(name), {"model": name}
-    bits = np.random.default_rng(0).integers(0, 2, (max(batches), model.bits_per_pulse), np.uint8)
-    calls = {f"map {pulses}": (partial(model.map, bits[:pulses]), pulses) for pulses in batches}
-    calls[f"demap {len(bits)}"] = partial(model.demap, model.map(bits), 0.1), len(bits)
-    for column, (call, pulses) in calls.items():
-        row[column] = f"{seconds_per_call(call, 0.1) / pulses * 1e6:.2f}"
+def _numpy_row(name: str, provider: str, clock: Callable[[], float]) -> dict[str, str]:
+    start_s = clock()
+    model = Model.load(name, provider)
+    loads = [Workload(count, name) for count in (1, USUAL_PULSES, 10 * USUAL_PULSES)]
+    row = {"model": name, "load, ms": figure(1e3 * (clock() - start_s))}
+    first = partial(model.demap, loads[0].noisy, NOISE_VAR)
+    start_s = clock()
+    first()
+    row["first demap, ms"] = figure(1e3 * (clock() - start_s))
+    calls = {("map", w.count): partial(model.map, w.bits) for w in loads}
+    calls |= {("demap", w.count): partial(model.demap, w.noisy, NOISE_VAR) for w in loads}
+    for (job, count), call in calls.items():
+        row[f"{job} {count:,}"] = figure(1e6 * seconds_per_call(call, BUDGET_S, clock) / count)
     return row
 
 
+def _stock_mapper(setup: blocks.Setup) -> list[Any]:
+    model = setup.load.model
+    return [
+        stock.pack_k_bits_bb(model.bits_per_symbol),
+        digital.chunks_to_symbols_bc(model.centres),
+    ]
+
+
+def _stock_demapper(setup: blocks.Setup) -> list[Any]:
+    constellation = digital.constellation_16qam().base()
+    constellation.gen_soft_dec_lut(6)
+    return [digital.constellation_soft_decoder_cf(constellation)]
+
+
+BLOCKS = {
+    "mapper": blocks.Case(
+        ("bits",),
+        lambda setup: [mapper(setup.load.model)],
+        "pack_k_bits_bb, chunks_to_symbols_bc",
+        _stock_mapper,
+    ),
+    "ae_demapper": blocks.Case(
+        ("noisy", "variances"),
+        lambda setup: [ae_demapper(setup.load.model)],
+        "constellation_soft_decoder_cf with its table",
+        _stock_demapper,
+    ),
+}
+
+
+def _block_row(name: str, case: blocks.Case) -> dict[str, str]:
+    if name != "16qam":
+        case = case._replace(peer_name="-", peer=None)
+    load = Workload(blocks.STORED_PULSES, name)
+    return {"model": name} | blocks.measure(case, load, blocks.USUAL_PULSES // 2, BUDGET_S / 2)
+
+
 def tables(full: bool) -> Iterator[Table]:
-    batches = (1, 16, 256, 4096) if full else (1, 256)
-    yield Table(
-        "µs of CPU time for each pulse, by the number of pulses in a call",
-        [_row(name, batches) for name in shipped_models()],
-    )
+    names = shipped_models()
+    rows = [_numpy_row(name, "cpu", time.thread_time) for name in names]
+    yield Table("Model.map and Model.demap: µs of CPU time a pulse, by pulses in a call", rows)
+    try:
+        check_provider("cuda")
+    except RuntimeError:
+        yield Table("Not measured", [{"provider": "cuda", "needs": "onnxruntime-gpu and a GPU"}])
+    else:
+        rows = [_numpy_row(name, "cuda", time.perf_counter) for name in names]
+        yield Table("The same on CUDA: µs of wall time a pulse, copies included", rows)
+    for block, case in BLOCKS.items() if full else ():
+        rows = [_block_row(name, case) for name in names]
+        yield Table(f"The block {block}: µs of CPU time, by pulses", rows)

@@ -136,7 +136,7 @@ def _other_row(code: PolarCode) -> dict[str, str]:
     return {"code": _label(code)} | row
 
 
-def tables(full: bool) -> Iterator[Table]:
+def speed_tables(full: bool) -> Iterator[Table]:
     codes = [PolarCode(n, n // 2) for n in LENGTHS]
     list_sizes = LIST_SIZES if full else (8,)
     yield Table(
@@ -144,16 +144,21 @@ def tables(full: bool) -> Iterator[Table]:
         f"list-decoded, beside gr-fec {gr.version()}",
         [_speed_row(code, size, full) for code, size in product(codes, list_sizes)],
     )
-    cases = product(codes, list_sizes, (False, True)) if full else [(codes[0], 8, False)]
-    yield Table(
-        "Frame error rate (and errors) on the same frames; dB are Eb/N0",
-        [_error_row(code, size, fading, 2**21 // code.n) for code, size, fading in cases],
-    )
     if not full:
         return
-    yield Table("List 8 by length and rate, coded Mb/s", [_rate_row(2**i) for i in range(3, 11)])
+    yield Table("List 8 by length and rate, coded Mb/s", [_rate_row(n) for n in (8, *LENGTHS)])
     yield Table(
         "List 8 with a CRC, payload Mb/s",
         [_crc_row(PolarCode(n, n // 2, "crc11"), db) for n, db in product(LENGTHS, (2, 4))],
     )
     yield Table("Other paths, payload Mb/s", [_other_row(code) for code in codes])
+
+
+def tables(full: bool) -> Iterator[Table]:
+    yield from speed_tables(full)
+    codes = [PolarCode(n, n // 2) for n in LENGTHS]
+    cases = product(codes, LIST_SIZES, (False, True)) if full else [(codes[0], 8, False)]
+    yield Table(
+        "Frame error rate (and errors) on the same frames; dB are Eb/N0",
+        [_error_row(code, size, fading, 2**21 // code.n) for code, size, fading in cases],
+    )

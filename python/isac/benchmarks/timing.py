@@ -11,25 +11,30 @@ import numpy as np
 from gnuradio import blocks, gr
 from numpy.typing import NDArray
 
+ALL_CORES = os.sched_getaffinity(0)
 _THREADS = Path("/proc/self/task")
 
 
 @contextmanager
-def one_core() -> Iterator[None]:
-    """Holds this thread, and those that it starts, to a single core."""
-    cores = os.sched_getaffinity(0)
-    os.sched_setaffinity(0, {max(cores)})
+def on_cores(count: int) -> Iterator[None]:
+    """Holds this thread, and the threads and processes that it starts, to that many cores."""
+    before = os.sched_getaffinity(0)
+    os.sched_setaffinity(0, sorted(ALL_CORES)[-count:])
     try:
         yield
     finally:
-        os.sched_setaffinity(0, cores)
+        os.sched_setaffinity(0, before)
 
 
-def seconds_per_call(function: Callable[[], object], budget_s: float = 0.2) -> float:
+def seconds_per_call(
+    function: Callable[[], object],
+    budget_s: float = 0.1,
+    clock: Callable[[], float] = time.thread_time,
+) -> float:
     """The mean over about `budget_s` of calls, after one to warm up."""
     function()
-    calls, start = 0, time.thread_time()
-    while (spent := time.thread_time() - start) < budget_s or not calls:
+    calls, start = 0, clock()
+    while (spent := clock() - start) < budget_s or not calls:
         burst = calls // 4 + 1  # reading the clock costs as much as a short call
         for _ in range(burst):
             function()
@@ -37,7 +42,7 @@ def seconds_per_call(function: Callable[[], object], budget_s: float = 0.2) -> f
     return spent / calls
 
 
-def seconds_per_item(block: Any, stream: NDArray[np.float32], budget_s: float = 0.3) -> float:
+def seconds_per_item(block: Any, stream: NDArray[np.float32], budget_s: float = 0.15) -> float:
     """The time of a block's own thread, scheduler included, for each item that it puts out.
 
     The block is fed `stream` over and over. The time of the source and the sink does not count.

@@ -1,10 +1,12 @@
 """`gr_isac bench`: speed on this machine, beside the peers that are installed."""
 
 import argparse
+from collections.abc import Iterable
 from importlib import import_module
+from pathlib import Path
 
 from .. import benchmarks
-from ..benchmarks.timing import one_core
+from ..benchmarks import SPEED_SUITES, SUITES, Table
 from ..display.table import format_table
 
 
@@ -12,15 +14,47 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "suite",
         nargs="?",
-        choices=benchmarks.SUITES,
-        default=benchmarks.SUITES[0],
-        help="what to measure (default: %(default)s)",
+        choices=(*SUITES, "speed", "all"),
+        default=SUITES[0],
+        help="what to measure; speed is every table of speed, and all adds those of accuracy "
+        "(default: %(default)s)",
     )
     parser.add_argument("--full", action="store_true", help="every table; takes minutes")
+    parser.add_argument(
+        "--page",
+        type=Path,
+        metavar="FILE",
+        help="also put the speed tables between their marks in a page such as docs/speed.md",
+    )
+
+
+def _shown(tables: Iterable[Table]) -> list[Table]:
+    shown = []
+    for table in tables:
+        print(f"{table.title}\n{format_table(table.rows)}\n", flush=True)
+        shown.append(table)
+    return shown
 
 
 def run(args: argparse.Namespace) -> None:
-    suite = import_module(f".{args.suite}", benchmarks.__name__)
-    with one_core():
-        for table in suite.tables(args.full):
-            print(f"{table.title}\n{format_table(table.rows)}\n", flush=True)
+    from ..benchmarks import page
+    from ..benchmarks.timing import on_cores
+
+    names = {"speed": list(SPEED_SUITES), "all": list(SUITES)}.get(args.suite, [args.suite])
+    if args.page:
+        if not set(names) <= set(SPEED_SUITES):
+            raise ValueError(f"--page takes speed, or one of {', '.join(SPEED_SUITES)}")
+        page.check_marks(args.page, ["machine", *names])
+    machine = _shown([page.machine()]) if args.page or len(names) > 1 else []
+    for name in names:
+        suite = import_module(f".{name}", benchmarks.__name__)
+        function, full = "tables", args.full
+        if args.page or args.suite == "speed":
+            function, full = SPEED_SUITES[name]
+        if len(names) > 1:
+            print(f"== {name} ==\n", flush=True)
+        with on_cores(1):
+            tables = _shown(getattr(suite, function)(full or args.full))
+        if args.page:
+            page.write_section(args.page, name, tables)
+            page.write_section(args.page, "machine", machine)

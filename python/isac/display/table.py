@@ -17,3 +17,11 @@ def format_table(rows: Sequence[Mapping[str, str]]) -> str:
         width = max(map(len, [title, *cells]))
         columns.append([align(cell, width) for cell in (title, *cells)])
     return "\n".join("  ".join(line).rstrip() for line in zip(*columns, strict=True))
+
+
+def format_markdown(rows: Sequence[Mapping[str, str]]) -> str:
+    """The same for a Markdown page."""
+    titles = list(rows[0])
+    lines = [titles, ["---"] * len(titles), *([row[title] for title in titles] for row in rows)]
+    escaped = ([cell.replace("|", r"\|") for cell in line] for line in lines)
+    return "\n".join(f"| {' | '.join(line)} |" for line in escaped)
