@@ -180,6 +180,7 @@ void clutter_canceller::solve(const std::vector<complex_vector>& cross,
 void clutter_canceller::subtract(stream_view sent, ptrdiff_t first, std::span<sample> echo)
 {
     std::vector<std::vector<sample>> responses;
+    responses.reserve(d_taps.size());
     for (const complex_vector& taps : d_taps) {
         responses.push_back(d_fft.response(std::vector<sample>(taps.begin(), taps.end()), 0));
     }

@@ -49,7 +49,7 @@ map_former::map_former(const radar_plan& plan)
       d_columns(d_fft.size())
 {
     if (plan.clutter != clutter_mode::ignore) {
-        d_canceller.emplace(plan);
+        d_canceller = std::make_unique<clutter_canceller>(plan);
     }
     // A receding target's phase falls, so velocity grows as the bin goes down.
     for (size_t item = 0; item < plan.rows; ++item) {

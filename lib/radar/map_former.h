@@ -32,7 +32,7 @@ private:
     radar_plan d_plan;
     double d_delay_fraction;
     pulse_compressor d_compressor;
-    std::optional<clutter_canceller> d_canceller;
+    std::unique_ptr<clutter_canceller> d_canceller;
     lane_fft d_fft;
     std::vector<uint32_t> d_row_of_item;
     std::vector<float> d_window;

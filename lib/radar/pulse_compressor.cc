@@ -52,8 +52,9 @@ pulse_compressor::pulse_compressor(const pulse_format& format, int first_cell, i
     require(filter.kind == "matched" || filter.kind == "reciprocal",
             "filter must be matched or reciprocal, not '", filter.kind, "'");
     if (filter.kind == "reciprocal") {
-        d_reciprocal.emplace(format, window(filter.window), filter.oversampling,
-                             filter.delay_samples - static_cast<double>(d_whole_delay));
+        d_reciprocal = std::make_unique<reciprocal_filter>(
+            format, window(filter.window), filter.oversampling,
+            filter.delay_samples - static_cast<double>(d_whole_delay));
     }
 }
 

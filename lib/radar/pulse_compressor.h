@@ -53,7 +53,7 @@ private:
     size_t d_presum;
     double d_gain_db;
     correlator d_correlator;
-    std::optional<reciprocal_filter> d_reciprocal;
+    std::unique_ptr<reciprocal_filter> d_reciprocal;
     std::vector<float> d_energies;
 };
 

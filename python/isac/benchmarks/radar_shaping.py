@@ -114,7 +114,7 @@ class WeakTarget:
 def save_plot(
     path: str | os.PathLike[str], models: Sequence[str] = ("16qam", "balanced", "radar")
 ) -> None:
-    below_db = np.arange(4, 25)
+    below_db = range(4, 25)
     with saved_figure(path, 10, 4) as figure:
         sidelobe_axes, detection_axes = figure.subplots(1, 2)
         for index, model in enumerate(models):
