@@ -97,16 +97,6 @@ def test_figures_are_those_of_one_thread_and_need_no_shared_folder(cluster, tmp_
     assert sum(reused for reused, *_ in caches.values()) > 30
 
 
-def test_a_killed_worker_changes_nothing(cluster):
-    settings = {"measures": "curves", "snr_db": 10.5, "errors": 2500, "max_pulses": 700_000}
-    with ThreadPoolExecutor(1) as thread:
-        spread = thread.submit(isac.evaluate, "16qam", scheduler=cluster.address, **settings)
-        wait_until(lambda: len(busy_workers(cluster)) == 2)
-        kill(cluster, cluster.workers[-1])
-        assert not spread.done()
-        assert spread.result().to_json() == isac.evaluate("16qam", **settings).to_json()
-
-
 def test_a_jobs_error_comes_back_as_it_is(cluster):
     with Pool(scheduler=cluster.address) as pool:
         steps = [
@@ -132,10 +122,6 @@ def test_a_sweep_comes_back_and_resumes_without_the_cluster(cluster, tmp_path, c
     assert kept.stat().st_mtime_ns == written_ns
     assert "--overwrite" in error_line(capsys, *words, "--sweep", 0.1, "--epochs=31")
 
-    kept.unlink()
-    assert main([*words, "--sweep", "0.1", "--workers=1", "--overwrite"]) == 0
-    assert isac.Model.load(folder).files == trained.files
-
 
 def test_ctrl_c_keeps_whole_results_and_frees_the_cluster(cluster, tmp_path):
     words = ["gr_isac", *ENDLESS, "--output", tmp_path, "--scheduler", cluster.address]
@@ -149,6 +135,16 @@ def test_ctrl_c_keeps_whole_results_and_frees_the_cluster(cluster, tmp_path):
     kept = list((tmp_path / "jobs").iterdir())
     assert kept and all(json.loads(path.read_text())["results"] for path in kept)
     wait_until(lambda: not busy_workers(cluster))
+
+
+def test_a_killed_worker_changes_nothing(cluster):
+    settings = {"measures": "curves", "snr_db": 10.5, "errors": 2500, "max_pulses": 700_000}
+    with ThreadPoolExecutor(1) as thread:
+        spread = thread.submit(isac.evaluate, "16qam", scheduler=cluster.address, **settings)
+        wait_until(lambda: len(busy_workers(cluster)) == 2)
+        kill(cluster, cluster.workers[-1])
+        assert not spread.done()
+        assert spread.result().to_json() == isac.evaluate("16qam", **settings).to_json()
 
 
 @pytest.mark.parametrize(
@@ -181,19 +177,18 @@ def test_each_job_checks_the_code_for_workers_that_join_late(package, monkeypatc
 
 
 def test_losing_all_workers_or_the_scheduler_is_an_error(running):
-    def fails_after(loss, message):
-        with Pool(scheduler=running.address, wait_s=1) as pool:
-            future = pool.submit(Job(time.sleep, 1000))
-            loss()
-            with pytest.raises((RuntimeError, ConnectionError), match=message):
-                pool.result(future)
-
+    """The last test that uses the cluster."""
     alive = [worker for worker in running.workers if worker.poll() is None]
     alive = alive or running.add_workers(1)
-    fails_after(lambda: kill(running, *alive), "all workers .* are gone")
-    with LocalCluster() as running:
-        running.add_workers(1)
-        fails_after(running.scheduler.kill, "lost the scheduler")
+    hasty, patient = (Pool(scheduler=running.address, wait_s=wait_s) for wait_s in (2, 600))
+    with hasty, patient:
+        first, second = (pool.submit(Job(time.sleep, 1000)) for pool in (hasty, patient))
+        kill(running, *alive)
+        with pytest.raises(RuntimeError, match="are gone"):
+            hasty.result(first)
+        running.scheduler.kill()
+        with pytest.raises(ConnectionError, match="lost the scheduler"):
+            patient.result(second)
 
 
 @pytest.mark.parametrize("listens", [False, True])

@@ -2,21 +2,26 @@
 
 import os
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from functools import partial
 from importlib.util import find_spec
 from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
 
 from ..evaluation import evaluate
 from . import Table
 from .timing import ALL_CORES
 
 MODEL = "balanced"
-PULSES_A_CORE = 400_000
+PULSES_A_CORE = 200_000
 WARM_UP: dict[str, Any] = {"measures": "curves", "snr_db": 9, "max_pulses": 1}
+BRIEF = {"margin_db": 0.15, "max_pulses": 100_000, "pulses": 5000}
 
 
 def _loads(full: bool) -> dict[str, dict[str, Any]]:
-    pulses = PULSES_A_CORE * min(len(ALL_CORES), 4) * (5 if full else 1)
+    pulses = PULSES_A_CORE * min(len(ALL_CORES), 4) * (10 if full else 1)
     return {
         f"one SNR, {pulses:,} coded pulses": {
             "measures": "curves",
@@ -24,7 +29,7 @@ def _loads(full: bool) -> dict[str, dict[str, Any]]:
             "errors": 10**5,
             "max_pulses": pulses,
         },
-        "every measure, with the defaults": {},
+        "every measure": {} if full else BRIEF,
     }
 
 
@@ -36,22 +41,27 @@ class _Timings:
         self._first: dict[str, tuple[float, str]] = {}
         self.rows: dict[str, list[dict[str, str]]] = {title: [] for title in self._loads}
 
-    def take(self, where: str, process: Any = None, **options: Any) -> None:
-        def overhead_s() -> float:
-            return time.process_time() + sum(process.cpu_times()[:2]) if process else 0.0
+    def take(self, where: str, processes: Sequence[Any] = (), **options: Any) -> None:
+        """`processes` are psutil's, of the scheduler and then of the workers."""
+
+        def clocks_s() -> NDArray[np.float64]:
+            others = [sum(process.cpu_times()[:2]) for process in processes]
+            return np.array([time.perf_counter(), time.process_time(), *others])
 
         evaluate(MODEL, **WARM_UP, **options)
         for title, settings in self._loads.items():
-            began, overhead_before_s = time.perf_counter(), overhead_s()
+            before_s = clocks_s()
             figures = evaluate(MODEL, **settings, **options).to_json()
-            seconds, spent_s = time.perf_counter() - began, overhead_s() - overhead_before_s
+            seconds, *cpu_s = clocks_s() - before_s
             first_s, first_figures = self._first.setdefault(title, (seconds, figures))
             self.rows[title].append(
                 {
                     "on": where,
                     "seconds": f"{seconds:.2f}",
                     "speed-up": f"{first_s / seconds:.2f}",
-                    "CPU s of scheduler and command": f"{spent_s:.2f}" if process else "-",
+                    "CPU s": f"{sum(cpu_s):.2f}",
+                    "of it scheduler": f"{cpu_s[1]:.2f}" if processes else "-",
+                    "command": f"{cpu_s[0]:.2f}" if processes else "-",
                     "same figures": "yes" if figures == first_figures else "NO",
                 }
             )
@@ -63,11 +73,11 @@ def _time_workers(timings: _Timings, counts: list[int]) -> None:
     from .local_cluster import LocalCluster
 
     with LocalCluster() as cluster:
-        scheduler = psutil.Process(cluster.scheduler.pid)
         for count in counts:
             cluster.add_workers(count - len(cluster.workers))
-            cluster.client.run(evaluate, MODEL, workers=1, **WARM_UP)  # their imports
-            timings.take(f"Dask workers: {count}", scheduler, scheduler=cluster.address)
+            cluster.client.run(partial(evaluate, MODEL, workers=1, **WARM_UP))  # their imports
+            processes = [psutil.Process(each.pid) for each in (cluster.scheduler, *cluster.workers)]
+            timings.take(f"Dask workers: {count}", processes, scheduler=cluster.address)
 
 
 def tables(full: bool) -> Iterator[Table]:

@@ -5,6 +5,7 @@ imported.
 """
 
 import argparse
+import gc
 import signal
 import sys
 from collections.abc import Sequence
@@ -47,5 +48,6 @@ def main(argv: Sequence[str] | None = None) -> int:
         print(f"gr_isac {name}: {error}", file=sys.stderr)
         return 1
     except KeyboardInterrupt:
+        gc.freeze()  # collecting torch's objects on the way out would take most of a second
         return 130
     return 0

@@ -112,7 +112,8 @@ class Cluster:
 
     def submit(self, job: Job) -> Future[Any]:
         running = self._run(pack(self._packages, job))
-        return asyncio.run_coroutine_threadsafe(running, self._client.loop.asyncio_loop)
+        loop: Any = self._client.loop
+        return asyncio.run_coroutine_threadsafe(running, loop.asyncio_loop)
 
     def result(self, future: Future[Any]) -> Any:
         """Of a future that is done, with Dask's failures in a user's terms."""
