@@ -25,9 +25,14 @@ def bit_rows(name: str, values: ArrayLike, width: int | None) -> NDArray[np.uint
     return np.ascontiguousarray(rows, np.uint8)
 
 
+def any_float_rows(name: str, values: ArrayLike, width: int | None) -> NDArray[np.generic]:
+    """`values` as floats [rows, width] of any precision and layout, so that nothing is copied."""
+    return _rows(name, values, width, "f", "float32 or float64")
+
+
 def float_rows(name: str, values: ArrayLike, width: int | None) -> NDArray[np.float32]:
     """`values` as contiguous float32 [rows, width]."""
-    return np.ascontiguousarray(_rows(name, values, width, "f", "float32 or float64"), np.float32)
+    return np.ascontiguousarray(any_float_rows(name, values, width), np.float32)
 
 
 def complex_rows(name: str, values: ArrayLike, width: int | None) -> NDArray[np.complex64]:

@@ -8,9 +8,10 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from . import _native  # type: ignore[attr-defined]
-from .arrays import bit_rows, float_rows
+from .arrays import any_float_rows, bit_rows
 
 Bits = NDArray[np.uint8]
+_CONVERTED_LLRS = 1 << 20
 
 
 def _integer(name: str, value: int) -> int:
@@ -176,14 +177,23 @@ class PolarCode:
         n - 1 factors from 0 to 4 on the check-node outputs of the decoding tree, root first, level
         by level.
         """
-        rows = float_rows("llr", llr, self._n)
+        rows = any_float_rows("llr", llr, self._n)
         crc_ok = None
         if return_crc:
             if self.crc is None:
                 raise ValueError("return_crc needs a code with a CRC")
             crc_ok = np.empty(len(rows), np.uint8)
-        list_size = _integer("list_size", list_size)
-        bits = self._codec.decode(rows, list_size, bool(adaptive), _weights(weights), crc_ok)
+        options = _integer("list_size", list_size), bool(adaptive), _weights(weights)
+        if rows.size <= _CONVERTED_LLRS or (rows.dtype == np.float32 and rows.flags.c_contiguous):
+            bits = self._codec.decode(np.ascontiguousarray(rows, np.float32), *options, crc_ok)
+        else:  # piece by piece, so that the converted copy stays small
+            bits = np.empty((len(rows), self._k), np.uint8)
+            frames = _CONVERTED_LLRS // self._n
+            for start in range(0, len(rows), frames):
+                piece = slice(start, start + frames)
+                converted = np.ascontiguousarray(rows[piece], np.float32)
+                verdicts = None if crc_ok is None else crc_ok[piece]
+                bits[piece] = self._codec.decode(converted, *options, verdicts)
         return bits if crc_ok is None else (bits, crc_ok.view(np.bool_))
 
 

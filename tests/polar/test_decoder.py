@@ -2,6 +2,7 @@
 
 import sys
 import threading
+import tracemalloc
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -157,6 +158,21 @@ def test_a_frame_that_is_all_erased_fails_its_crc(fill, size):
         np.full((1, 64), fill, "f"), size, return_crc=True
     )
     assert not crc_ok[0]
+
+
+@pytest.mark.parametrize("convert", [np.float64, np.asfortranarray])
+def test_a_large_batch_that_needs_converting_is_not_copied_whole(convert):
+    code = isac.PolarCode(128, 50, "crc24c")
+    llr = np.tile(noisy_frames(code, 3001, 3)[1], (20, 1))
+    given = convert(llr)
+    tracemalloc.start()
+    decoded, crc_ok = code.decode(given, 1, return_crc=True)
+    peak_bytes = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak_bytes < llr.nbytes / 2
+    expected, expected_ok = code.decode(llr, 1, return_crc=True)
+    assert np.array_equal(decoded, expected)
+    assert np.array_equal(crc_ok, expected_ok)
 
 
 def test_threads_share_a_code():
