@@ -82,6 +82,14 @@ def test_only_a_model_is_replaced_and_only_when_asked(tmp_path, capsys):
     assert isac.Model.load(folder).kind == "shaped" and list(tmp_path.iterdir()) == [folder]
 
 
+def test_the_stored_price_is_that_of_evaluate_for_a_pulse_of_no_whole_codewords(tmp_path):
+    size = ["--carriers", "80", "--bits-per-symbol", "2", "--margin-db", "1"]
+    assert main(["train", str(tmp_path), *BRIEF, *size]) == 0
+    stored = isac.Model.load(tmp_path).info["figures"]
+    (result,) = isac.evaluate(tmp_path, measures="price", margin_db=1)
+    assert stored["snr_needed_db"] == pytest.approx(result.needed.value_db, abs=0.001)
+
+
 def test_a_sweep_trades_price_for_gain(tmp_path):
     sweep = ["--sweep", "0.02", "1", "--seeds", "1", "--margin-db", "0.3", "--workers", "1"]
     assert main(["train", str(tmp_path), *BRIEF, *sweep]) == 0

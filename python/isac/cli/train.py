@@ -40,11 +40,7 @@ def run(args: argparse.Namespace) -> None:
     if args.sweep is None and pool_options(args):
         raise ValueError("--workers and --scheduler belong to --sweep")
     recipe = command.recipe_from(args)
-    # The paper's code has 64 bits. Other pulses are priced with one codeword each.
-    code = "pulse" if recipe.bits_per_pulse % 64 else "paper"
-    price = (
-        None if args.no_price else partial(headline_figures, code=code, margin_db=args.margin_db)
-    )
+    price = None if args.no_price else partial(headline_figures, margin_db=args.margin_db)
     if args.sweep is None:
         outcomes = command.run(args, price and partial(price, progress=not args.quiet))
     else:
