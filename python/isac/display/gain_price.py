@@ -79,7 +79,7 @@ def plot_gain_price(points: Sequence[Tradeoff], path: str | os.PathLike[str]) ->
             )
             places += [(each.name, each.price_db, each.gain_db, style["color"]) for each in members]
         axes.margins(0.12, 0.08)
-        axes.set_xlabel("price: extra Es/N0 for a coded BER of 1e-4 (dB, with 95% margins)")
+        axes.set_xlabel("price: extra Es/N0 for BER 1e-4 with the paper's code (dB, 95% margins)")
         axes.set_ylabel("gain in mean PSLR (dB)")
         axes.set_title("Against uniform QAM of the same rate: up and to the left is better")
         if families:
