@@ -69,6 +69,8 @@ def equalize(
     gain_rows = complex_rows("gains", gains, None)
     if gain_rows.shape != rows.shape:
         raise ValueError(f"gains must have shape {list(rows.shape)}, not {list(gain_rows.shape)}")
+    if np.ndim(noise_var):
+        raise TypeError("noise_var must be one number: that of every symbol before equalising")
     if not noise_var >= 0:
         raise ValueError(f"noise_var must be 0 or more, not {noise_var}")
     equalized = np.empty_like(rows)

@@ -74,6 +74,13 @@ def test_the_command_prints_both_models_and_saves_a_picture(tmp_path, capsys):
     assert imread(tmp_path / "a.png").std() > 0.05
 
 
+@pytest.mark.parametrize("carriers", [2, 7])
+def test_the_command_takes_a_model_of_few_carriers(carriers, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    isac.Model.baseline("8psk", carriers).save("few")
+    assert main(["loopback", "--model", "few", "--pulses", "100"]) == 0
+
+
 @pytest.mark.parametrize(
     ("option", "words"),
     [("--model=nope", "no model 'nope'"), ("--pulses=0", "pulses"), ("--list-size=3", "list")],

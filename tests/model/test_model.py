@@ -155,6 +155,7 @@ SYMBOLS = np.ones((2, 64), np.complex64)
         (lambda m: m.from_points([1, 1]), "differ"),
         (lambda m: m.from_points([1, -1], carriers=5000), "from 2 to 4096"),
         (lambda m: m.baseline("17qam"), "no baseline '17qam'"),
+        (lambda m: m.baseline(16), "no baseline '16'"),
     ],
 )
 def test_bad_arguments_are_named(call, words):

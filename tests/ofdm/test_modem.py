@@ -102,6 +102,7 @@ def test_equalizer_takes_its_noise_variance_from_valid_tags(chunk):
         (lambda: isac.ofdm_modulate(np.ones((2, 63), complex)), r"shape \[rows, 64\]"),
         (lambda: isac.ofdm_modulate(np.ones((2, 64))), "complex64"),
         (lambda: isac.equalize(np.ones((2, 4), complex), np.ones((1, 4), complex), 1), "gains"),
+        (lambda: isac.equalize(*np.ones((2, 1, 4), complex), np.ones(4)), "one number"),
     ],
 )
 def test_bad_parameters_are_named(make, words):

@@ -57,7 +57,7 @@ def _record(model: Model, args: argparse.Namespace) -> Recording:
 def _sense(model: Model, seed: int) -> Dwell:
     """One dwell of the built-in scene, with pulses as they go on the air."""
     format = PulseFormat(model.carriers, model.carriers // 4, zero_guard=True, oversampling=2)
-    settings = RadarSettings(format=format, max_range_m=min(400, 18 * model.carriers))
+    settings = RadarSettings(format=format, max_range_m=min(400, 14 * model.carriers))
     shape = settings.pulses, model.bits_per_pulse
     bits = np.random.default_rng(seed).integers(0, 2, shape, np.uint8)
     sent = ofdm_modulate(model.map(bits), format)

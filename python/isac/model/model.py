@@ -98,7 +98,7 @@ class Model:
     @classmethod
     def baseline(cls, name: str, carriers: int = 64) -> "Model":
         """Gray-labelled "bpsk", "4psk" to "64psk", "4qam" to "64qam", "256qam" or "16apsk"."""
-        return cls(_baseline(name.lower(), carriers))
+        return cls(_baseline(str(name).lower(), carriers))
 
     @classmethod
     def from_points(cls, points: ArrayLike, carriers: int = 64, name: str = "points") -> "Model":
