@@ -123,6 +123,10 @@ def test_a_process_is_measured_apart_from_its_parent():
     assert float(loopback._row("16qam", 100)["peak MB"]) > 20
 
 
-def test_the_list_of_commands_loads_no_library():
-    code = "from gnuradio.isac import cli; print({'numpy', 'gnuradio.gr'} & set(sys.modules))"
+@pytest.mark.parametrize(
+    ("module", "libraries"),
+    [("cli", {"numpy", "gnuradio.gr"}), ("cli.train", {"torch", "matplotlib", "scipy.optimize"})],
+)
+def test_help_loads_no_needless_library(module, libraries):
+    code = f"import gnuradio.isac.{module}; print({libraries} & set(sys.modules))"
     assert processes.run_python(code).printed == "set()\n"

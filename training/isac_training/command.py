@@ -11,7 +11,6 @@ from typing import Any
 from tqdm import tqdm
 
 from .folder import check_free
-from .loop import train
 from .recipe import KINDS, Recipe, flag
 from .sweep import Measure, OneByOne, Runner, model_files, write_models
 
@@ -123,6 +122,8 @@ def run(
     if args.seeds is not None:
         raise ValueError("--seeds belongs to --sweep; one model has one --seed")
     check_free(args.folder, args.overwrite)
+    from .loop import train  # loads torch
+
     trained = train(recipe, device=args.device, progress=not args.quiet)
     figures = trained.save(args.folder, args.overwrite, args.description, measure)
     _report(args.folder, figures)

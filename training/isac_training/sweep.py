@@ -9,7 +9,6 @@ from pathlib import Path
 from typing import Any, Protocol
 
 from .folder import check_free, staged
-from .loop import DivergedError, train
 from .recipe import Recipe
 
 Measure = Callable[[Path], dict[str, float]]
@@ -54,6 +53,8 @@ def model_files(
     progress: bool = False,
 ) -> Files:
     """Trains a model, and returns the contents of its folder."""
+    from .loop import DivergedError, train  # loads torch
+
     try:
         trained = train(recipe, device=device, progress=progress)
     except DivergedError as error:

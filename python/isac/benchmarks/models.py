@@ -13,7 +13,7 @@ from ..blocks.mapper import mapper
 from ..model import Model, shipped_models
 from ..model.graph import check_provider
 from . import Table, blocks, figure
-from .functions import BUDGET_S, USUAL_PULSES
+from .functions import BUDGET_S, USUAL_PULSES, Call
 from .timing import seconds_per_call
 from .workload import NOISE_VAR, Workload
 
@@ -27,6 +27,7 @@ def _numpy_row(name: str, provider: str, clock: Callable[[], float]) -> dict[str
     start_s = clock()
     first()
     row["first demap, ms"] = figure(1e3 * (clock() - start_s))
+    calls: dict[tuple[str, int], Call]
     calls = {("map", w.count): partial(model.map, w.bits) for w in loads}
     calls |= {("demap", w.count): partial(model.demap, w.noisy, NOISE_VAR) for w in loads}
     for (job, count), call in calls.items():

@@ -4,10 +4,8 @@ import argparse
 import sys
 from pathlib import Path
 
-from ..display.figure import replacing
-from ..display.paper_plots import plot_findings
-from ..display.paper_tables import findings_tables
 from ..evaluation.measure import check_writable
+from ..files import replacing
 from ..jobs import Pool, Runner, Store
 from ..paper import reproduce
 from ..paper.plan import FULL, QUICK
@@ -37,6 +35,10 @@ def run(args: argparse.Namespace) -> None:
 
         runner = Runner(pool, Store(output / "jobs"), sys.stderr.isatty())
         findings = reproduce(training_run, size, runner)
+    # Matplotlib loads only now, so that help and refusals are quick.
+    from ..display.paper_plots import plot_findings
+    from ..display.paper_tables import findings_tables
+
     tables = findings_tables(findings)
     for file, text in {"paper.txt": tables, "paper.json": findings.to_json()}.items():
         with replacing(output / file) as staged:

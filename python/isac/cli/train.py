@@ -5,7 +5,6 @@ from functools import partial
 
 from isac_training import command
 
-from ..display.sweep import plot_sweep
 from ..evaluation.measure import headline_figures
 from ..jobs import Pool, Runner, Store
 from .pool_options import add_pool_arguments, pool_options
@@ -50,6 +49,8 @@ def run(args: argparse.Namespace) -> None:
     if not all("price_db" in outcome for outcome in outcomes):
         print("A model without a price_db never reaches a coded BER of 1e-4.")
     if args.sweep is not None:
+        from ..display.sweep import plot_sweep  # loads Matplotlib
+
         gain = "trained_pslr_gain_db" if recipe.has_own_measure else "pslr_gain_db"
         plot_sweep(outcomes, gain, args.folder / "sweep.png")
         print(f"wrote {args.folder / 'sweep.png'}")

@@ -6,7 +6,6 @@ from functools import partial
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.optimize import brentq
 from scipy.special import expit
 
 from ..ofdm import Samples
@@ -101,6 +100,8 @@ def _best_scale(llr: NDArray[np.float64], counts: NDArray[np.intp]) -> tuple[flo
     lowest, highest = SCALE_LIMITS
     if gain(lowest) <= 0 or gain(highest) >= 0:
         return (lowest if gain(lowest) <= 0 else highest), math.inf
+    from scipy.optimize import brentq  # slow to import, and prices do without it
+
     scale = brentq(gain, lowest, highest)
     doubt = expit(-scale * llr)
     curvature = (counts * llr**2 * doubt * (1 - doubt)).sum()

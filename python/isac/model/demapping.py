@@ -13,7 +13,7 @@ Symbols = NDArray[np.complex64]
 # Networks see variances from 90 dB of SNR down to −60 dB, where a symbol says nothing.
 LOWEST_NOISE_VAR = 1e-9
 HIGHEST_NOISE_VAR = 1e6
-# A table's cells may be off by this share of 4 + |LLR|. A trained network is no closer to the truth.
+# A table's cells may be off by this share of 4 + |LLR|. A trained network is no more exact.
 EXACT_TOLERANCE = 0.005
 TRAINED_TOLERANCE = 0.02
 REACH_WITHOUT_CENTRES = 1.6
