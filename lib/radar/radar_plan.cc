@@ -79,9 +79,10 @@ void radar_plan::plan_ranges()
 
     const int margin = margin_resolutions * static_cast<int>(range_resolution());
     auto last_cell = static_cast<int>(std::lround(max_range_m / cell_m()));
-    if (!format.zero_guard() || settings.filter == "reciprocal") {
-        // These put a ghost one body's length in front of a target, which must be seen to be
-        // blamed.
+    if (clutter != clutter_mode::ignore || !format.zero_guard() ||
+        settings.filter == "reciprocal") {
+        // A target's sidelobes, and the ghost of a prefix or a folded guard, reach one body's
+        // length in front of it. It must be seen to be blamed for them, or to be cancelled.
         const auto interval = static_cast<int>(pulse_samples()) * oversampling;
         last_cell =
             std::min(interval, last_cell + static_cast<int>(format.body_samples()) * oversampling);

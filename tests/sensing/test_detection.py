@@ -221,3 +221,8 @@ def test_bad_settings_are_named(changes, words):
 
 def test_the_default_format_is_the_links():
     assert repr(isac.RadarSettings().format) == repr(isac.air_format())
+
+
+def test_a_strong_target_beyond_the_searched_range_leaves_no_ghost_within_it():
+    sent, scene = packets(15_000), scene_at([(400, 20, -40)], None, 0)
+    assert isac.detect_targets(sent, isac.simulate_echo(sent, scene), max_range_m=300) == []

@@ -136,3 +136,12 @@ def test_a_gap_in_a_recording_drops_its_dwell_and_keeps_the_ranges(gr_isac):
     assert [one["time_s"] for one in detections(stdout)] == [0, 0.0032]
     assert [one["range_m"] for one in detections(stdout)] == pytest.approx([90, 90], abs=1)
     assert "retunes: 1" in stderr
+
+
+def test_the_stated_resolution_is_that_of_the_longest_burst(gr_isac):
+    with isac.RecordingWriter("sent", 20e6, 5.8e9) as out:
+        for first, pulses in ((0, 200), (200, 400)):
+            out.mark((0, first * 9e-6))
+            out.write(SENT[first * 160 : (first + pulses) * 160])
+    record("echo", np.zeros(700 * 160, np.complex64))
+    assert "dwell: 400 pulses" in gr_isac(f"radar {PAIR}")[2]

@@ -116,7 +116,6 @@ def _default_table(full: bool) -> Table:
         variants |= {
             "no canceller": {"clutter": "ignore"},
             "reciprocal filter": {"filter": "reciprocal"},
-            "max_range_m=300": {"max_range_m": 300},
         }
     rows = []
     for name, changes in variants.items():

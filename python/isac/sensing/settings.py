@@ -125,7 +125,7 @@ class RadarSettings:
         ]
         if self.clutter == "cancel":
             slow_mps = self.velocity_resolution_mps * (1 + self.plan.drift_order / 2)
-            lines.append(f"targets slower than {slow_mps:.2g} m/s fade with the cancelled clutter")
+            lines.append(f"targets slower than {slow_mps:.2f} m/s fade with the cancelled clutter")
         migrating_mps = self.range_resolution_m / self.dwell_s
         if math.isfinite(self.max_velocity_mps) and migrating_mps < self.max_velocity_mps:
             lines.append(

@@ -24,8 +24,8 @@ SIMULATED_BURST_PULSES = 31_250
 class Source:
     """The blocks of `graph` that put out the sent samples and the echo, and what they are.
 
-    `samples` is None for a source without an end. `faults` is a block with a port `async_msgs`.
-    Any of `parts` may keep a failure in `error`.
+    `samples` is the most that a dwell can get, or None. `faults` is a block with a port
+    `async_msgs`. Any of `parts` may keep a failure in `error`.
     """
 
     graph: gr.top_block
@@ -99,6 +99,11 @@ def _count_time_from_start(recording: Recording) -> None:
     ]
 
 
+def _longest_burst(sent: Recording) -> int:
+    """Each capture is a burst, and no dwell spans two."""
+    return int(np.diff([*sent.capture_starts, sent.samples]).max())
+
+
 @contextmanager
 def recorded(
     sent_path: str | os.PathLike[str], echo_path: str | os.PathLike[str]
@@ -115,7 +120,7 @@ def recorded(
             sent.rate_hz,
             freq_hz,
             format_of(sent, echo),
-            min(sent.samples, echo.samples),
+            min(_longest_burst(sent), echo.samples),
             echo.hardware,
             parts=list(players),
         )
