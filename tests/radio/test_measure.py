@@ -144,6 +144,7 @@ def test_a_bad_plan_is_refused_before_anything_is_written(tmp_path, capsys, word
             "works",
         ),
         (["--tx-gain", 38], {}, "the signal is weak; try --tx-gain 58"),
+        (["--tx-gain", 65], {"isolation_db": 150}, "--tx-gain 85 (a cable needs 40 dB"),
         (["--rx-gain", 0, "--tx-gain", 48], {}, "raise --rx-gain"),
         (["--rx-gain", 55], {}, "the input clips"),
         (["--rx-antenna", "TX/RX"], {}, "TX/RX cannot receive while it transmits"),

@@ -16,10 +16,10 @@ def _more_signal(sink: usrp_sink, step_db: float) -> str:
     gain_db, highest_db = sink.tuner.gain_db, sink.tuner.gain_range_db[1]
     if gain_db >= highest_db:
         return "the transmit gain is at its highest, so shorten the path"
-    return (
-        f"try --tx-gain {min(highest_db, round(gain_db + step_db)):g} "
-        "(a cable needs 30 dB of attenuation)"
-    )
+    next_db = min(highest_db, round(gain_db + step_db))
+    # At the highest gains, 30 dB would leave more than the -15 dBm that an input takes.
+    attenuation_db = 30 if next_db < highest_db - 10 else 40
+    return f"try --tx-gain {next_db:g} (a cable needs {attenuation_db} dB of attenuation)"
 
 
 def diagnose(traffic: Traffic, sink: usrp_sink, source: usrp_source) -> Iterator[str]:
