@@ -124,6 +124,8 @@ def test_an_unknown_model_is_reported_and_then_given(capsys):
         ("transmit /dev/zero --to y", "device"),
         ("transmit file --to file/y", "cannot write in file"),
         ("transmit file --to y --rate 0", "rate"),
+        ("transmit file --to y --freq -8M", "--freq must be above 0, not -8e+06"),
+        ("transmit file --to y --amplitude 0", "--amplitude must be above 0"),
         ("transmit file --to y --model nonesuch", "nonesuch"),
         ("transmit file --to y --packet-bytes 65536", "65,535"),
         ("transmit file --to y --repeat 1000000000", "MB free"),
@@ -172,3 +174,19 @@ def test_standard_input_is_sent():
 def test_a_recording_of_the_first_format_stays_readable():
     shutil.copytree(Path(__file__).with_name("fixtures"), "kept")
     assert received("kept/version-1.sigmf-meta") == b"A recording of format 1.\n"
+
+
+@pytest.mark.parametrize("text", ["915e6", "915M", "915m", "915MHz", "0.915GHz", "915000k"])
+def test_a_frequency_may_be_written_as_people_do(text):
+    transmitted(f"--model 16qam --freq {text}", b"")
+    with isac.Recording("x") as recording:
+        assert recording.frequency_hz == 915e6
+
+
+def test_a_prefix_that_the_receiver_was_not_told_of_is_suggested(capsys):
+    transmitted("--model 64qam --cyclic-prefix")
+    heard = np.convolve(np.fromfile("x.sigmf-data", np.complex64), [1, *[0] * 12, 0.5])
+    heard.astype(np.complex64).tofile("raw")
+    assert gr_isac("receive raw --rate 20M --out out") == 1
+    assert "agree on --cyclic-prefix" in capsys.readouterr().err
+    assert received("raw --rate 20M --cyclic-prefix") == DATA

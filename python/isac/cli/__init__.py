@@ -6,6 +6,7 @@ imported.
 
 import argparse
 import gc
+import re
 import signal
 import sys
 from collections.abc import Sequence
@@ -21,10 +22,10 @@ COMMANDS: dict[str, str] = {
     "measure": "compare models through USRPs: BER, price and PSLR, beside the simulation",
     "models": "list the installed models and their figures",
     "paper": "regenerate the figures and tables of the paper, beside its own numbers",
-    "receive": "get a file back from a recording",
+    "receive": "get a file back from a recording or a USRP",
     "radar": "find the ranges and velocities of targets in recordings or a simulated scene",
     "train": "train a mapper and a demapper, and write their model folder",
-    "transmit": "send a file as packets into a recording",
+    "transmit": "send a file as packets into a recording, or through a USRP",
 }
 
 
@@ -39,6 +40,8 @@ def main(argv: Sequence[str] | None = None) -> int:
         for name, summary in COMMANDS.items()
     }
     name = parser.parse_args(words[:1]).command
+    # Otherwise argparse takes a value such as -8M or -22:-18 for an option.
+    parsers[name]._negative_number_matcher = re.compile(r"-\.?\d")
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # cleans up as after Ctrl-C
     try:
         command = import_module(f".{name}", __name__)

@@ -2,7 +2,6 @@
 
 import argparse
 import math
-import re
 import sys
 from collections.abc import Callable
 from dataclasses import fields
@@ -69,8 +68,6 @@ def _add_settings(parser: argparse.ArgumentParser) -> None:
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.epilog = "A LIST has commas, and ranges: --snr-db -5,0:12:0.5. Run it again to resume."
-    # Otherwise argparse takes a list that starts with a minus for an option.
-    parser._negative_number_matcher = re.compile(r"-\.?\d")
     parser.add_argument(
         "models",
         nargs="+",

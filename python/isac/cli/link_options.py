@@ -3,16 +3,18 @@
 import argparse
 from typing import Any
 
-from gnuradio.eng_notation import str_to_num
-
 from .._native import PulseFormat
 from ..link.frames import air_format
 from ..recordings.metadata import GEOMETRY
 
 
 def hertz(text: str) -> float:
-    """Such as 2.45e9 or 2.45G."""
-    return float(str_to_num(text))
+    """Such as 2.45e9, 2.45G or 2.45GHz. Nobody tunes in millihertz, so 915m is 915M."""
+    number = text.lower().removesuffix("hz")
+    for prefix, exponent in (("k", "e3"), ("m", "e6"), ("g", "e9")):
+        if number.endswith(prefix):
+            number = number.removesuffix(prefix).rstrip() + exponent
+    return float(number)
 
 
 def add_geometry(parser: argparse.ArgumentParser, description: str) -> None:

@@ -2,7 +2,6 @@
 
 import argparse
 import math
-import re
 import sys
 from contextlib import ExitStack, suppress
 from dataclasses import replace
@@ -34,8 +33,6 @@ DATATYPE = "ci16_le"  # a USRP delivers no more, and the disk has half as much t
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    # Otherwise argparse takes a list that starts with a minus for an option.
-    parser._negative_number_matcher = re.compile(r"-\.?\d")
     add = parser.add_argument
     add("models", nargs="+", metavar="MODEL", help="shipped names or folders; QAM is added")
     where = parser.add_mutually_exclusive_group(required=True).add_argument

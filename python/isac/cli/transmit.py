@@ -80,6 +80,9 @@ def _sink(args: argparse.Namespace, format: PulseFormat, samples: int) -> Iterat
 def run(args: argparse.Namespace) -> None:
     if not 1 <= args.repeat <= 10**9:
         raise ValueError(f"--repeat must be from 1 to 1,000,000,000, not {args.repeat}")
+    for name in ("amplitude", "freq"):
+        if (value := getattr(args, name)) is not None and not value > 0:
+            raise ValueError(f"--{name} must be above 0, not {value:g}")
     if args.carriers is None:
         model = Model.load(args.model, args.provider)
     else:

@@ -52,4 +52,12 @@ class FrameTally:
             checksums = ", ".join(sorted(self.unknown_checksums))
             yield f"frames use an unknown model (checksum {checksums}); give it with --models DIR"
         elif not self.models:
-            yield "no frame could be decoded; check the datatype and the pulse geometry"
+            yield (
+                "no frame could be decoded; check the datatype, the pulse geometry, that the rate "
+                "and the frequency are the sender's, and that I and Q are not swapped"
+            )
+        elif self.statuses["bad_crc"]:
+            yield (
+                "damaged packets need a higher Es/N0 or `transmit --repeat`; if the signal is "
+                "strong, check that it does not clip and that both ends agree on --cyclic-prefix"
+            )
