@@ -6,6 +6,7 @@ void bind_kernels(py::module_& module);
 void bind_blocks(py::module_& module);
 void bind_polar_nr(py::module_& module);
 void bind_packets(py::module_& module);
+void bind_ports(py::module_& module);
 void bind_sensing(py::module_& module);
 void bind_impairments(py::module_& module);
 
@@ -17,6 +18,7 @@ PYBIND11_MODULE(_native, module)
     bind_blocks(module);
     bind_polar_nr(module);
     bind_packets(module);
+    bind_ports(module);
     bind_sensing(module);
     bind_impairments(module);
 }

@@ -13,6 +13,7 @@ from ..impairments import air_channel
 from ..sensing.dwell import Dwell
 from ..sensing.scene import Scene
 from ..sensing.settings import RadarSettings, settings_from
+from .ports import export_input, export_output
 
 SAMPLE = gr.sizeof_gr_complex
 BUFFER_S = 0.1
@@ -64,11 +65,9 @@ class radar(gr.hier_block2):  # type: ignore[misc]
             buffer.set_min_output_buffer(0, min(max(buffered, fewest), most))
             self.connect((self, port), buffer, (self._maps, port))
         self.connect(self._maps, self._detector)
-        self.message_port_register_hier_in("faults")
-        self.msg_connect(self, "faults", self._maps, "faults")
+        export_input(self, "faults", self._maps)
         for name in ("detections", "maps"):
-            self.message_port_register_hier_out(name)
-            self.msg_connect(self._detector, name, self, name)
+            export_output(self, name, self._detector)
 
     def results(self, graph: gr.top_block) -> Iterator[Dwell]:
         """Runs `graph`, of which this block is a part, and yields every dwell until it ends.

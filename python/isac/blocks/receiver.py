@@ -10,6 +10,7 @@ from ..link.frames import format_or_default
 from ..link.models import Catalogue, ModelSource
 from ..link.receiving import DEFAULT_SAMPLE_RATE, KnowsModels
 from ..link.waiting import slices
+from .ports import export_output
 
 
 class receiver(gr.hier_block2, KnowsModels):
@@ -52,8 +53,7 @@ class receiver(gr.hier_block2, KnowsModels):
         )
         self.connect(self, self._block)
         for port in ("packets", "lost", "feedback", "symbols"):
-            self.message_port_register_hier_out(port)
-            self.msg_connect(self._block, port, self, port)
+            export_output(self, port, self._block)
 
     def receive(self, timeout: float | None = None) -> Any:
         """The next frame; None after `timeout` seconds, or once the flowgraph has stopped."""

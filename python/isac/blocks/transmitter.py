@@ -10,6 +10,7 @@ from ..link.frames import DEFAULT_AMPLITUDE, Payload, format_or_default, payload
 from ..link.models import ModelSource, link_model, load
 from ..link.waiting import slices
 from ..model import Model
+from .ports import export_input
 
 _UNCHANGED: Any = object()  # None already means a model's default operating point
 _NO_CHOICES = _native.SendChoices(None, None, None, None)
@@ -70,8 +71,7 @@ class transmitter(gr.hier_block2):
         )
         self.connect(self._block, self)
         for port in ("packets", "feedback"):
-            self.message_port_register_hier_in(port)
-            self.msg_connect(self, port, self._block, port)
+            export_input(self, port, self._block)
 
     def send(
         self,

@@ -12,6 +12,7 @@ from matplotlib.ticker import MaxNLocator
 from PyQt5 import QtCore, QtGui, QtWidgets
 
 from .. import _native
+from ..blocks.ports import export_input
 from ..sensing.dwell import Dwell
 from .map_image import COLOUR_MAP, MOST_LABELS, MapImage, label
 
@@ -109,8 +110,7 @@ class range_doppler_display(gr.hier_block2):  # type: ignore[misc]
         if not 0.01 <= update_s <= 60:
             raise ValueError(f"update_s must be from 0.01 to 60, not {update_s}")
         self._latest = _native.latest_message()
-        self.message_port_register_hier_in("maps")
-        self.msg_connect(self, "maps", self._latest, "in")
+        export_input(self, "maps", self._latest, "in")
         self.widget = MapWidget(title)
         self._timer = QtCore.QTimer(self.widget)
         self._timer.timeout.connect(self._refresh)

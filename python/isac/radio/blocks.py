@@ -10,6 +10,7 @@ from typing import Any, Self
 import pmt
 from gnuradio import gr, uhd
 
+from ..blocks.ports import export_output
 from ..recordings import RecordingWriter
 from .clock import SampleClock
 from .streams import BUFFER_SAMPLES, BurstTimer, InputWatch, TransmitEvents
@@ -146,8 +147,7 @@ class usrp_sink(_Direction, gr.hier_block2):  # type: ignore[misc]
         self._events = TransmitEvents()
         self.connect(self, self._tap, self.tuner.usrp)
         self.connect(self._tap, self)
-        self.message_port_register_hier_out("faults")
-        self.msg_connect(self.tuner.usrp, "async_msgs", self, "faults")
+        export_output(self, "faults", self.tuner.usrp, "async_msgs")
         self.msg_connect(self.tuner.usrp, "async_msgs", self._events, "events")
         weakref.finalize(self, _unsubscribe_all, self.tuner.usrp)
         if settings.frequency_hz is not None:
