@@ -1,4 +1,3 @@
-import hashlib
 import json
 
 import onnx
@@ -6,26 +5,14 @@ import onnxruntime
 import pytest
 from gnuradio import isac
 from gnuradio.isac.cli import main
+from model_folders import edit, replace_graph, saved
 
 LOADERS = [isac.Model.load, isac.mapper, isac.ae_demapper]
 
 
 @pytest.fixture
 def folder(tmp_path):
-    isac.Model.load("16qam").save(tmp_path / "my model é")
-    return tmp_path / "my model é"
-
-
-def edit(folder, **changes):
-    info = json.loads((folder / "model.json").read_text())
-    (folder / "model.json").write_text(json.dumps(info | changes))
-
-
-def replace_graph(folder, file, content):
-    """As a careful stranger would: with the right checksum."""
-    (folder / file).write_bytes(content)
-    sums = {f.name: hashlib.sha256(f.read_bytes()).hexdigest() for f in folder.glob("*.onnx")}
-    edit(folder, sha256=sums)
+    return saved("16qam", tmp_path / "my model é")
 
 
 def graph_of(name, file):
@@ -99,7 +86,7 @@ def test_external_data_is_not_read(folder, monkeypatch):
     onnx.save(graph, "split", save_as_external_data=True, location="weights", size_threshold=100)
     assert (folder / "weights").stat().st_size > 0
     replace_graph(folder, "mapper.onnx", (folder / "split").read_bytes())
-    with pytest.raises(isac.ModelError, match=r"cannot load mapper\.onnx"):
+    with pytest.raises(isac.ModelError, match=r"cannot load mapper\.onnx.*external data"):
         isac.Model.load(folder)
 
 

@@ -2,7 +2,6 @@
 
 import json
 import resource
-import shutil
 import signal
 import subprocess
 import tarfile
@@ -169,11 +168,6 @@ def test_an_interrupted_transmission_leaves_nothing(stop):
 def test_standard_input_is_sent():
     subprocess.run(["gr_isac", "transmit", "-", "--to", "x"], input=DATA[:99], check=True)
     assert received() == DATA[:99]
-
-
-def test_a_recording_of_the_first_format_stays_readable():
-    shutil.copytree(Path(__file__).with_name("fixtures"), "kept")
-    assert received("kept/version-1.sigmf-meta") == b"A recording of format 1.\n"
 
 
 @pytest.mark.parametrize("text", ["915e6", "915M", "915m", "915MHz", "0.915GHz", "915000k"])

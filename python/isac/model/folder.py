@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import os
 import tempfile
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -9,10 +10,13 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+from ..json_file import parse_json
+
 FORMAT_VERSION = 1
 GRAPH_FILES = ("mapper.onnx", "demapper.onnx")
 SHIPPED = Path(__file__).parent / "shipped"
-MAX_FILE_BYTES = 256 << 20
+MAX_GRAPH_BYTES = 64 << 20
+MAX_JSON_BYTES = 4 << 20
 MAX_CARRIERS = 4096
 
 
@@ -42,12 +46,13 @@ class ModelFiles:
 
 def read_folder(folder: Path, name: str) -> ModelFiles:
     """Raises ModelError unless the folder is whole and its model.json valid."""
+    text = _read_file(folder / "model.json", MAX_JSON_BYTES)
     try:
-        info = json.loads(_read_file(folder / "model.json"))
-    except (json.JSONDecodeError, UnicodeDecodeError, RecursionError) as error:
+        info = parse_json(text, parse_float=_number)
+    except ValueError as error:
         raise ModelError(f"{folder / 'model.json'} is not valid JSON: {error}") from None
     check_info(info, str(folder / "model.json"))
-    graphs = {file: _read_file(folder / file) for file in GRAPH_FILES}
+    graphs = {file: _read_file(folder / file, MAX_GRAPH_BYTES) for file in GRAPH_FILES}
     for file, graph in graphs.items():
         if hashlib.sha256(graph).hexdigest() != info["sha256"][file].lower():
             raise ModelError(
@@ -72,12 +77,23 @@ def write_folder(files: ModelFiles, folder: Path) -> None:
         staged.rename(folder)
 
 
-def _read_file(path: Path) -> bytes:
-    if not path.is_file():
+def _read_file(path: Path, max_bytes: int) -> bytes:
+    is_installed = SHIPPED.parent in path.parents  # some installers make links
+    if not (is_installed or Path(os.path.realpath(path)).is_relative_to(path.parent.resolve())):
+        raise ModelError(f"{path} links out of its folder; if you trust it, copy it with `cp -rL`")
+    if not path.exists():
         raise ModelError(f"{path.parent} is not a whole model folder: it has no {path.name}")
-    if path.stat().st_size > MAX_FILE_BYTES:
-        raise ModelError(f"{path} is larger than the limit of {MAX_FILE_BYTES >> 20} MiB")
+    if not path.is_file():
+        raise ModelError(f"{path} is not a regular file")
+    if path.stat().st_size > max_bytes:
+        raise ModelError(f"{path} is larger than the limit of {max_bytes >> 20} MiB")
     return path.read_bytes()
+
+
+def _number(text: str) -> int | float:
+    """JSON has one kind of number, and some tools write 64 as 64.0."""
+    value = float(text)
+    return int(value) if value.is_integer() and abs(value) < 2**53 else value
 
 
 def _is_number(value: Any) -> bool:

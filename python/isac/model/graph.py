@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .folder import ModelError
+from .vetting import check_plain
 
 try:
     import onnxruntime
@@ -20,6 +21,14 @@ PROVIDERS = {"cpu": "CPUExecutionProvider", "cuda": "CUDAExecutionProvider"}
 # A CPU batch should stay in the cache; a GPU wants as much as it can get.
 BATCH_SYMBOLS = {"cpu": 1 << 13, "cuda": 1 << 20}
 _ERRORS_ARE_RAISED = 4  # ONNX Runtime's log level "fatal"
+# All graphs of a process take their tensors from one arena, which refuses to grow beyond this.
+MAX_TENSOR_BYTES = (1 << 30) + (128 << 20) * (os.cpu_count() or 1)
+onnxruntime.create_and_register_allocator(
+    onnxruntime.OrtMemoryInfo(
+        "Cpu", onnxruntime.OrtAllocatorType.ORT_ARENA_ALLOCATOR, 0, onnxruntime.OrtMemType.DEFAULT
+    ),
+    onnxruntime.OrtArenaCfg({"max_mem": MAX_TENSOR_BYTES}),
+)
 
 
 def check_provider(provider: str) -> None:
@@ -30,6 +39,12 @@ def check_provider(provider: str) -> None:
             "provider 'cuda' needs onnxruntime-gpu in place of onnxruntime: use `./run --gpu`, "
             "or `pip uninstall onnxruntime && pip install onnxruntime-gpu`"
         )
+
+
+def _cause(error: Exception) -> str:
+    if "Available memory of" in str(error):
+        return f"its tensors need more memory than the limit of {MAX_TENSOR_BYTES >> 20:,} MiB"
+    return str(error)
 
 
 class Graph:
@@ -61,6 +76,7 @@ class Graph:
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = 1  # the cores belong to other blocks and workers
         options.log_severity_level = _ERRORS_ARE_RAISED
+        options.add_session_config_entry("session.use_env_allocators", "1")
         options.add_session_config_entry(
             "session.model_external_initializers_file_folder_path", os.devnull
         )
@@ -69,11 +85,16 @@ class Graph:
         if provider == "cuda":
             onnxruntime.preload_dlls()
         try:
+            check_plain(content)
             session = onnxruntime.InferenceSession(
-                content, options, [(PROVIDERS[provider], settings)], enable_fallback=False
+                content,
+                options,
+                [(PROVIDERS[provider], settings)],
+                enable_fallback=False,
+                disabled_optimizers={"ConstantFolding"},  # it computes outside the arena
             )
         except Exception as error:  # ONNX Runtime's errors share no other base
-            raise ModelError(f"ONNX Runtime cannot load {self._name}: {error}") from None
+            raise ModelError(f"cannot load {self._name}: {_cause(error)}") from None
         if session.get_providers()[0] != PROVIDERS[provider]:
             raise RuntimeError(
                 "onnxruntime-gpu could not start CUDA: install an NVIDIA driver, and the CUDA and "
@@ -85,7 +106,7 @@ class Graph:
         try:
             (result,) = self._session.run([self._output], inputs)
         except Exception as error:
-            raise ModelError(f"{self._name} does not fit its model.json: {error}") from None
+            raise ModelError(f"{self._name} does not fit its model.json: {_cause(error)}") from None
         wanted = (len(inputs["snr_db"]), *self._output_shape)
         if result.shape != wanted or result.dtype != np.float32:
             raise ModelError(

@@ -1,6 +1,5 @@
 """What a recording says about itself: SigMF's core fields, and the `isac` extension."""
 
-import json
 import math
 from dataclasses import dataclass, field
 from functools import cache
@@ -10,6 +9,7 @@ import jsonschema
 import sigmf
 
 from .._native import PulseFormat
+from ..json_file import parse_json
 from .datatypes import Datatype
 
 NAMESPACE = "isac"
@@ -135,8 +135,8 @@ def _pulse_format(info: dict[str, Any]) -> PulseFormat | None:
 
 def parse(text: bytes) -> Metadata:
     try:
-        document = json.loads(text)
-    except (ValueError, RecursionError) as error:
+        document = parse_json(text)
+    except ValueError as error:
         raise RecordingError(f"its metadata is not JSON: {error}") from None
     if not isinstance(document, dict) or not isinstance(info := document.get("global"), dict):
         raise RecordingError('its metadata has no "global" object')

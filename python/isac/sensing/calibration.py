@@ -13,6 +13,7 @@ from numpy.typing import ArrayLike
 from .._native import PulseFormat
 from ..correlation import range_profiles
 from ..files import replacing
+from ..json_file import parse_json
 from .processing import stream
 from .settings import AIR_FORMAT
 
@@ -103,9 +104,9 @@ class Calibration:
         with Path(path).open("rb") as file:
             text = file.read(MAX_FILE_BYTES)
         try:
-            contents = json.loads(text, parse_int=float)
-        except (ValueError, RecursionError):
-            contents = None
+            contents = parse_json(text, parse_int=float)
+        except ValueError as error:
+            raise ValueError(f"{path} is not a file of `gr_isac calibrate`: {error}") from None
         if not isinstance(contents, dict) or contents.get("format") != FILE_FORMAT:
             raise ValueError(f"{path} is not a file of `gr_isac calibrate`")
         if (version := contents.get("version")) != FILE_VERSION:

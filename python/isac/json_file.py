@@ -1,0 +1,32 @@
+"""JSON from files that people edit, or that strangers send."""
+
+import json
+from typing import Any
+
+MAX_DEPTH = 32
+
+
+def _without_conflicts(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    result: dict[str, Any] = {}
+    for key, value in pairs:
+        if key in result and result[key] != value:
+            raise ValueError(f"it gives {key[:60]!r} twice, with different values")
+        result[key] = value
+    return result
+
+
+def parse_json(text: bytes, **options: Any) -> Any:
+    """As json.loads, but raises ValueError for a key with two values, and for nesting too deep to
+    print or pickle."""
+    try:
+        document = json.loads(text, object_pairs_hook=_without_conflicts, **options)
+    except RecursionError:
+        pass
+    else:
+        level = [[document]]
+        for _ in range(MAX_DEPTH):
+            contents = (part.values() if isinstance(part, dict) else part for part in level)
+            level = [item for part in contents for item in part if isinstance(item, dict | list)]
+        if not level:
+            return document
+    raise ValueError(f"it is nested more than {MAX_DEPTH} deep")
