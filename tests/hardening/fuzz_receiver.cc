@@ -1,0 +1,256 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+// `fuzz_receiver SEED ROUNDS` feeds the frame receiver damaged samples and forged headers, and the
+// decoders and demapper tables arbitrary floats. It prints the frames' statuses.
+#include "link/burst_queue.h"
+#include "link/frame_receiver.h"
+#include "link/llr_table.h"
+
+#include <gnuradio/isac/polar_gr_fec_code.h>
+
+#include <bit>
+#include <iostream>
+#include <numeric>
+#include <random>
+
+namespace fuzz
+{
+
+using namespace gr::isac;
+using namespace gr::isac::link;
+using samples = std::vector<sample>;
+
+std::mt19937 generator; // NOLINT: seeded in main
+
+int below(size_t limit)
+{
+    return static_cast<int>(generator() % limit);
+}
+
+float between(float low, float high)
+{
+    return std::uniform_real_distribution(low, high)(generator);
+}
+
+float any_float()
+{
+    const std::array choices{std::bit_cast<float>(static_cast<uint32_t>(generator())),
+                             between(-2, 2),
+                             0.F,
+                             INFINITY,
+                             -INFINITY,
+                             NAN};
+    return choices.at(below(below(8) == 0 ? choices.size() : 2));
+}
+
+void expect(bool holds, const char* what)
+{
+    if (!holds) {
+        throw std::logic_error(what);
+    }
+}
+
+void demap_qpsk(std::span<const sample> symbols, std::span<const float> noise_var,
+                std::span<float> llr)
+{
+    for (size_t at = 0; at < symbols.size(); ++at) {
+        llr[2 * at] = symbols[at].real() / noise_var[at];
+        llr[2 * at + 1] = symbols[at].imag() / noise_var[at];
+    }
+}
+
+link_model::sptr qpsk(size_t carriers)
+{
+    const samples points{{-.7F, -.7F}, {-.7F, .7F}, {.7F, -.7F}, {.7F, .7F}};
+    std::vector<int> order(2 * carriers);
+    std::iota(order.begin(), order.end(), 0);
+    const auto map = [points](std::span<const uint8_t> bits, std::span<sample> symbols) {
+        for (size_t at = 0; at < symbols.size(); ++at) {
+            symbols[at] = points[2 * bits[2 * at] + bits[2 * at + 1]];
+        }
+    };
+    const auto demap = [table = std::make_shared<llr_table>(2, 1, std::nullopt)](
+                           auto symbols, auto noise_var, auto llr) {
+        table->demap(symbols, noise_var, demap_qpsk, llr);
+    };
+    return std::make_shared<link_model>(link_model{
+        "qpsk", 1, 2, permutation(order), below(4) == 0 ? samples() : points, {}, map, demap});
+}
+
+/// Replaces the first header by one with a few other bits, whose CRC holds.
+void forge_header(const frame_format& format, size_t length, samples& stream)
+{
+    std::array<uint8_t, header::bits> bits{};
+    header{.bits_per_symbol = 2, .length = static_cast<uint16_t>(length), .point{}, .checksum = 1}
+        .write(bits);
+    for (int flips = 1 + below(4); flips > 0; --flips) {
+        bits.at(below(50)) ^= 1;
+    }
+    samples symbols(format.head_pulses() * format.carriers());
+    format.write_head(header::read(bits), symbols);
+    ofdm_modulator(format.pulse())
+        .modulate(symbols,
+                  std::span(stream).first(format.head_pulses() * format.pulse().pulse_samples()));
+}
+
+void damage(samples& stream)
+{
+    const int first = below(stream.size());
+    const auto part = std::span(stream).subspan(first).first(
+        std::min(stream.size() - first, static_cast<size_t>(std::exp2(between(0, 13)))));
+    const auto scale = [](std::span<sample> values, float gain) {
+        std::ranges::for_each(values, [gain](sample& value) { value *= gain; });
+    };
+    switch (below(7)) {
+    case 0:
+        stream.erase(stream.begin() + first, stream.begin() + first + std::ssize(part));
+        break;
+    case 1:
+        scale(part, std::pow(10.F, between(-44, 38)));
+        break;
+    case 2:
+        scale(stream, std::pow(10.F, between(-24, 20)));
+        break;
+    case 3:
+        std::ranges::generate(part, [] { return sample(any_float(), any_float()); });
+        break;
+    case 4:
+        std::ranges::fill(part, sample(any_float()));
+        break;
+    case 5: { // a clock that is far off
+        const double step = 1 + between(-1, 1) * std::pow(10., between(-4, -2));
+        samples slipped(static_cast<size_t>(static_cast<double>(stream.size() - 1) / step));
+        for (size_t at = 0; at < slipped.size(); ++at) {
+            slipped[at] = stream[static_cast<size_t>(static_cast<double>(at) * step)];
+        }
+        stream = slipped;
+        break;
+    }
+    default:
+        std::ranges::for_each(stream, [noise = std::pow(10.F, between(-1, 0.4F))](sample& value) {
+            value += sample(between(-noise, noise), between(-noise, noise));
+        });
+    }
+}
+
+/// In pieces of any size, each in a buffer that ends where it does.
+std::vector<received_frame> receive(frame_receiver& receiver, std::span<const sample> stream)
+{
+    std::vector<received_frame> frames;
+    while (!stream.empty()) {
+        const auto size = std::min(stream.size(), static_cast<size_t>(std::exp2(between(0, 14))));
+        const samples piece(stream.data(), stream.data() + size);
+        std::ranges::move(receiver.push(piece), std::back_inserter(frames));
+        stream = stream.subspan(size);
+    }
+    std::ranges::move(receiver.finish(), std::back_inserter(frames));
+    return frames;
+}
+
+void fuzz_frames(std::array<size_t, status_names.size()>& statuses)
+{
+    const int carriers = std::array{16, 17, 33, 64, 64, 64, 100, 200}.at(below(8));
+    const pulse_format pulse(carriers, below(3) == 0 ? below(carriers + 1) : carriers / 4,
+                             below(2) == 0, 1 + below(3), below(4) == 0 ? below(carriers) : 0);
+    const auto code = carriers == 64 && below(3) == 0 ? pulse_code::paper : pulse_code::pulse;
+    const sending how{qpsk(carriers), {}, code, 1};
+    std::vector<packet> packets;
+    for (uint16_t sequence = 0; sequence < 3; ++sequence) {
+        packets.push_back({std::vector<uint8_t>(1 + below(200)), sequence, how});
+        std::ranges::generate(packets.back().payload, [] { return below(256); });
+    }
+    burst_queue queue(pulse, 0);
+    queue.fill(packets, how);
+    samples clean(queue.samples_left());
+    queue.take(clean);
+
+    frame_receiver receiver(
+        pulse, [&](const header& fields) { return fields.checksum == 1 ? how.model : nullptr; },
+        {.list_size = 1 << below(6), .details = below(2) == 0});
+    for (int trial = 0; trial < 10; ++trial) {
+        samples stream = clean;
+        if (below(2) == 0) {
+            forge_header(queue.builder().format(), packets[0].payload.size(), stream);
+        }
+        for (int count = below(4); count > 0 && stream.size() > 9; --count) {
+            damage(stream);
+        }
+        for (const auto& frame : receive(receiver, stream)) {
+            ++statuses.at(static_cast<size_t>(frame.status));
+            const auto is_this = [&](const packet& sent) { return sent.payload == frame.payload; };
+            expect(frame.status != frame_status::ok || std::ranges::any_of(packets, is_this),
+                   "a wrong packet was delivered");
+        }
+    }
+    expect(std::ranges::count(receive(receiver, clean), frame_status::ok,
+                              &received_frame::status) == 3,
+           "clean frames were lost after the damaged ones");
+}
+
+polar_codec::sptr any_code()
+{
+    const int n = 16 + below(size_t{16} << below(9));
+    if (below(3) == 0) {
+        return polar_matched_code::nr_uplink(below(n), n);
+    }
+    if (below(2) == 0) {
+        return polar_matched_code::for_pulse(n, below(n), static_cast<polar_crc>(below(7)));
+    }
+    std::vector<int> frozen(8 << below(6));
+    const auto size = static_cast<int>(frozen.size());
+    std::iota(frozen.begin(), frozen.end(), 0);
+    std::ranges::shuffle(frozen, generator);
+    frozen.resize(below(size));
+    const std::vector<int> values(frozen.size(), below(2));
+    return std::make_shared<polar_gr_fec_code>(size, size - frozen.size(), frozen, values,
+                                               below(2) == 0);
+}
+
+void fuzz_decoder()
+{
+    polar_codec::sptr code;
+    while (!code) {
+        try {
+            code = any_code();
+        } catch (const std::invalid_argument&) { // NOLINT: there is no such code; draw another
+        }
+    }
+    const size_t frames = 1 + below(5);
+    std::vector<uint8_t> bits(frames * code->k());
+    std::vector<uint8_t> codewords(frames * code->n());
+    std::ranges::generate(bits, [] { return below(256); });
+    code->encode(bits, codewords);
+    std::vector<float> llr(codewords.size());
+    std::vector<uint8_t> crc_ok(frames);
+    std::ranges::generate(llr, any_float);
+    code->decode(llr, bits, {.list_size = 1 << below(6), .adaptive = below(2) == 0}, crc_ok);
+    expect(std::ranges::max(bits) <= 1, "a decoded bit is neither 0 nor 1");
+}
+
+void fuzz_table(llr_table& table)
+{
+    samples symbols(1 + below(99));
+    std::vector<float> noise_var(symbols.size());
+    std::vector<float> llr(2 * symbols.size());
+    std::ranges::generate(symbols, [] { return sample(any_float(), any_float()); });
+    std::ranges::generate(noise_var, any_float);
+    table.demap(symbols, noise_var, demap_qpsk, llr);
+}
+
+} // namespace fuzz
+
+int main(int count, char** words) // NOLINT: an exception is a finding
+{
+    using namespace fuzz;
+    expect(count == 3, "usage: fuzz_receiver SEED ROUNDS");
+    generator.seed(std::stoul(words[1]));
+    llr_table table(2, 1, std::nullopt);
+    std::array<size_t, status_names.size()> statuses{};
+    for (int round = std::stoi(words[2]); round > 0; --round) {
+        fuzz_frames(statuses);
+        fuzz_decoder();
+        fuzz_table(table);
+    }
+    for (size_t status = 0; status < statuses.size(); ++status) {
+        std::cout << status_names.at(status) << ' ' << statuses.at(status) << '\n';
+    }
+}

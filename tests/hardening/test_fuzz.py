@@ -1,0 +1,22 @@
+"""For a longer run, set FUZZ to a seed and a number of rounds: FUZZ="7 5000"."""
+
+import os
+from pathlib import Path
+
+import pytest
+from sanitized import ROOT, run_sanitized
+
+# The list decoder itself comes from the library; tests/polar runs it under the sanitizers.
+KERNELS = ("link/**/*.cc", "ofdm/*.cc", "polar/nr_*.cc", "polar/gr_fec_code.cc", "polar/codec.cc")
+
+
+@pytest.mark.sanitizers
+@pytest.mark.timeout(3600 if "FUZZ" in os.environ else 300)
+def test_damaged_frames_and_forged_headers_are_clean_under_asan_and_ubsan(tmp_path):
+    sources = [source for pattern in KERNELS for source in sorted(ROOT.glob(f"lib/{pattern}"))]
+    sources.append(Path(__file__).with_name("fuzz_receiver.cc"))
+    libraries = ["-lgnuradio-isac", "-lvolk", "-lfftw3f", "-lfftw3f_threads"]
+    report = run_sanitized(tmp_path, sources, libraries, os.environ.get("FUZZ", "0 15").split())
+    print(report)
+    frames = dict(line.split() for line in report.splitlines())
+    assert len(frames) == 6 and all(map(int, frames.values())), "a status was never reached"
