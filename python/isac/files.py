@@ -39,6 +39,15 @@ def replacing(path: str | os.PathLike[str]) -> Iterator[Path]:
         (scratch / target.name).replace(target)
 
 
+@contextmanager
+def replacing_in(folder: Path) -> Iterator[Path]:
+    """A scratch folder whose files move into `folder` once all of them are whole."""
+    with scratch_beside(folder / "files") as scratch:
+        yield scratch
+        for file in list(scratch.iterdir()):
+            file.replace(folder / file.name)
+
+
 def close_on_disk(file: BinaryIO) -> None:
     """Some file systems report a full disk only here."""
     with file:

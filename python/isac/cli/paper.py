@@ -5,7 +5,7 @@ import sys
 from pathlib import Path
 
 from ..evaluation.measure import check_writable
-from ..files import replacing
+from ..files import replacing_in
 from ..jobs import Pool, Runner, Store
 from ..paper import reproduce
 from ..paper.plan import FULL, QUICK
@@ -40,9 +40,9 @@ def run(args: argparse.Namespace) -> None:
     from ..display.paper_tables import findings_tables
 
     tables = findings_tables(findings)
-    for file, text in {"paper.txt": tables, "paper.json": findings.to_json()}.items():
-        with replacing(output / file) as staged:
-            staged.write_text(text + "\n", encoding="utf-8")
-    plot_findings(findings, output)
+    with replacing_in(output) as scratch:
+        for file, text in {"paper.txt": tables, "paper.json": findings.to_json()}.items():
+            (scratch / file).write_text(text + "\n", encoding="utf-8")
+        plot_findings(findings, scratch)
     print(tables)
     print(f"Tables, JSON and plots are in {output}", file=sys.stderr)

@@ -86,16 +86,16 @@ class Evaluation:
     def save(self, folder: str | os.PathLike[str]) -> list[Path]:
         """Writes evaluation.txt, evaluation.json and the plots, in place of any earlier ones."""
         from ..display.evaluation_plots import PLOTS
-        from ..files import replacing
+        from ..files import replacing_in
 
         target = Path(folder).expanduser()
         texts = {"evaluation.txt": self.table(curves=True), "evaluation.json": self.to_json()}
-        for file, text in texts.items():
-            with replacing(target / file) as staged:
-                staged.write_text(text + "\n", encoding="utf-8")
-        files = list(texts)
-        for file, (measure, plot) in PLOTS.items():
-            if measure in self.settings.measures:
-                plot(self, target / file)
-                files.append(file)
+        with replacing_in(target) as scratch:
+            for file, text in texts.items():
+                (scratch / file).write_text(text + "\n", encoding="utf-8")
+            files = list(texts)
+            for file, (measure, plot) in PLOTS.items():
+                if measure in self.settings.measures:
+                    plot(self, scratch / file)
+                    files.append(file)
         return [target / file for file in files]

@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike
 from ..evaluation.curves import CurvePoint
 from ..evaluation.rates import NORMAL_95
 from ..evaluation.threshold import Decibels
-from ..files import replacing
+from ..files import replacing_in
 
 
 @dataclass(frozen=True)
@@ -115,9 +115,8 @@ class Measurement:
         """Writes measurement.txt, measurement.json, ber.png and acf.png."""
         from ..display.measurement import plot_error_rates, plot_responses
 
-        target = Path(folder)
-        for name, text in (("measurement.txt", self.table()), ("measurement.json", self.to_json())):
-            with replacing(target / name) as staged:
-                staged.write_text(text + "\n", encoding="utf-8")
-        plot_error_rates(self, target / "ber.png")
-        plot_responses(self, target / "acf.png")
+        with replacing_in(Path(folder)) as scratch:
+            for suffix, text in (("txt", self.table()), ("json", self.to_json())):
+                (scratch / f"measurement.{suffix}").write_text(text + "\n", encoding="utf-8")
+            plot_error_rates(self, scratch / "ber.png")
+            plot_responses(self, scratch / "acf.png")
