@@ -31,12 +31,22 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="shipped names or folders to compare with 16qam (default: balanced)",
     )
     add("--snr-db", type=float, default=10.5, help="the channel's Es/N0 (default: 10.5)")
-    add("--channel", choices=("awgn", "rayleigh"), default="awgn", help="(default: awgn)")
+    add(
+        "--channel",
+        choices=("awgn", "rayleigh"),
+        default="awgn",
+        help="of the link (default: awgn)",
+    )
     add("--pulses", type=int, default=100_000, help="for each model (default: 100000)")
     add("--list-size", type=int, default=8, help="of the polar decoder (default: 8)")
-    add("--provider", choices=("cpu", "cuda"), default="cpu", help="(default: cpu)")
+    add("--provider", choices=("cpu", "cuda"), default="cpu", help="of the networks (default: cpu)")
     add("--seed", type=int, default=0, help="of the bits and the noise (default: 0)")
-    add("--picture", type=Path, default=Path("loopback.png"), help="(default: loopback.png)")
+    add(
+        "--picture",
+        type=Path,
+        default=Path("loopback.png"),
+        help="to write (default: loopback.png)",
+    )
 
 
 def _flowgraph(model: Model, args: argparse.Namespace, pulses: int, record: bool) -> Loopback:
