@@ -1,7 +1,9 @@
 """`transmit` and `receive` on the fake device."""
 
 import json
+import re
 import subprocess
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -92,3 +94,12 @@ def test_each_mistake_is_one_clear_error(tmp_path, words, error):
     (tmp_path / "file").write_bytes(b"hello")
     status, _, said = gr_isac("transmit", tmp_path / "file", "--model", "16qam", *words)
     assert status == 1 and error in said and said.count("\n") == 1
+
+
+@isolated
+def test_the_guides_python_example_runs(tmp_path):
+    guide = (Path(__file__).parents[2] / "docs/usrp.md").read_text()
+    (example,) = re.findall(r"```python\n(.*?)```", guide, re.S)
+    printed = []
+    exec(example.replace("type=b200", device(tmp_path)), {"print": lambda *a: printed.extend(a)})
+    assert printed == [[b"hello"]]

@@ -1,6 +1,8 @@
 """`gr_isac measure` and `gr_isac check`."""
 
 import json
+import signal
+import subprocess
 
 import numpy as np
 import pytest
@@ -70,6 +72,41 @@ def test_one_radio_finds_its_own_levels_and_counts_late_bursts_as_missed(tmp_pat
     assert [point["missed"] for point in model["points"][:5]] == [0, 0, 0, 1, 0]
     assert model["needed"]["value"] == pytest.approx(model["simulated_needed"]["value"], abs=0.7)
     assert sorted(path.name for path in tmp_path.iterdir()) == ["air", "out"]
+
+
+SMALL = ["16qam", "--levels-db", "0,-22", "--packets", "3", "--ber", "0.01"]
+
+
+def loud_and_quiet(folder):
+    (model,) = json.loads((folder / "measurement.json").read_text())["models"]
+    return [(point["missed"], point["coded_ber"]["value"] > 0) for point in model["points"]]
+
+
+@isolated
+def test_two_computers_each_run_one_end(tmp_path):
+    second = device(tmp_path, serial="B", ppm=-4, path_loss_db=33, num_recv_frames=8)
+    shared = ["--freq", "2.45G", "--rate", "1M"]
+    command = ["gr_isac", "measure", *SMALL, *shared, "--usrp", second, "--only", "receive"]
+    with subprocess.Popen(command, cwd=tmp_path, stderr=subprocess.PIPE, text=True) as receiver:
+        try:
+            assert any("listening" in line for line in receiver.stderr)
+            sending = ("--usrp", device(tmp_path, num_send_frames=8), "--tx-gain", 48)
+            assert gr_isac("measure", *SMALL, *shared, *sending, "--only", "transmit")[0] == 0
+            receiver.send_signal(signal.SIGINT)
+            assert receiver.wait(60) == 0, receiver.stderr.read()
+        finally:
+            receiver.kill()
+    assert loud_and_quiet(tmp_path / "measurement") == [(0, False), (0, True)]
+
+
+def test_the_written_signal_is_measured_after_other_equipment(tmp_path):
+    assert main(["measure", *SMALL, "--to", str(tmp_path / "x.sigmf-meta")]) == 0
+    with isac.Recording(tmp_path / "x.sigmf-meta") as sent:
+        received = isac.impair(sent.read(), seed=1, signal_power=0.04, snr_db=30, delay_samples=9.3)
+    received.tofile(tmp_path / "raw.cf32")
+    replay = ["--from", str(tmp_path / "raw.cf32"), "--rate", "20M", "--output", str(tmp_path)]
+    assert main(["measure", *SMALL, *replay]) == 0
+    assert loud_and_quiet(tmp_path) == [(0, False), (0, True)]
 
 
 def small_plan(**changes):

@@ -24,6 +24,7 @@ from ..link.models import load
 from ..link.receiving import DEFAULT_SAMPLE_RATE
 from ..model import Model
 from ..recordings import Recording, RecordingWriter
+from ..transfer.flowgraphs import running_rows
 from . import link_options, radio_options
 from .evaluate import number_list
 
@@ -137,7 +138,7 @@ def _probed_levels(plan: Plan, radios: radio_options.Radios, simulated: Evaluati
 
 
 def _on_air(plan: Plan, radios: radio_options.Radios) -> None:
-    from ..radio.traffic import end_after_last_burst, running_rows
+    from ..radio.traffic import end_after_last_burst
 
     sink, source, rate_hz = radios
     rows: list[tuple[Any, ...]] = []

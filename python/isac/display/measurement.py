@@ -23,7 +23,7 @@ def _rate(rate: Rate | None) -> str:
         return "-"
     if not rate.value:
         return f"< {rate.high:.1e}"
-    return f"{rate.value:.2e} ({rate.low:.1e}, {rate.high:.1e})"
+    return f"{rate.value:.2e} ({rate.low:.2e}, {rate.high:.2e})"
 
 
 def _point_row(result: ModelResult, point: Point) -> dict[str, str]:

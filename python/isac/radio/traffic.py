@@ -3,42 +3,21 @@
 import math
 import resource
 import time
-from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from gnuradio import gr
 
 from ..blocks.receiver import receiver
 from ..blocks.transmitter import transmitter
 from ..link.frames import DEFAULT_AMPLITUDE
 from ..model import Model
+from ..transfer.flowgraphs import running_rows
 from .blocks import usrp_sink, usrp_source
 
 PACKET_BYTES = 1500
 TAIL_SAMPLES = 20_000  # far more than any radio's delay
-
-
-@contextmanager
-def running_rows(*rows: tuple[Any, ...]) -> Iterator[gr.top_block]:
-    """Runs rows of blocks side by side. On leaving it stops them, frees them for another
-    flowgraph, and raises the `error` of any that failed."""
-    graph = gr.top_block()
-    for row in rows:
-        graph.connect(*row)
-    graph.start()
-    try:
-        yield graph
-    finally:
-        graph.stop()
-        graph.wait()
-        graph.disconnect_all()
-        for block in (block for row in rows for block in row):
-            if error := getattr(block, "error", None):
-                raise error if isinstance(error, Exception) else RuntimeError(error)
 
 
 def end_after_last_burst(sink: usrp_sink, source: usrp_source) -> None:

@@ -1,27 +1,34 @@
 """Runs the link between packets and any block of samples: a recording's or a radio's."""
 
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from typing import Any
 
 from gnuradio import gr
 
 
 @contextmanager
-def running(*chain: Any) -> Iterator[gr.top_block]:
-    """Connects the blocks in a row and starts them. On leaving it stops them, and raises the
-    `error` of any that failed, which is the cause of whatever else went wrong."""
+def running_rows(*rows: tuple[Any, ...]) -> Iterator[gr.top_block]:
+    """Runs rows of blocks side by side. On leaving it stops them, frees them for another
+    flowgraph, and raises the `error` of any that failed, which is the cause of all else."""
     graph = gr.top_block()
-    graph.connect(*chain)
+    for row in rows:
+        graph.connect(*row)
     graph.start()
     try:
         yield graph
     finally:
         graph.stop()
         graph.wait()
-        for block in chain:
+        graph.disconnect_all()
+        for block in (block for row in rows for block in row):
             if error := getattr(block, "error", None):
                 raise error if isinstance(error, Exception) else RuntimeError(error)
+
+
+def running(*chain: Any) -> AbstractContextManager[gr.top_block]:
+    """`running_rows` for one row."""
+    return running_rows(chain)
 
 
 def send_packets(packets: Iterable[bytes], transmitter: Any, *sink: Any) -> None:
