@@ -85,7 +85,7 @@ def _draw_measured(axes: Axes, result: ModelResult, name: str, index: int) -> li
         if point.snr_db and (rate := getattr(point, name)).value
     ]
     snr_db, rates, low, high = np.array(seen).reshape(-1, 4).T
-    bars = [np.maximum(rates - low, 0), np.maximum(high - rates, 0)]
+    bars = np.maximum([rates - low, high - rates], 0)
     axes.errorbar(snr_db, rates, bars, ls="", label=plain(result.name), **series_style(index))
     return list(snr_db)
 
