@@ -17,7 +17,7 @@ constexpr size_t most_kept_plans = 64;
 // Once NumPy has loaded MKL, FFTW's names lead to MKL's imitations of them, which are slower on
 // AMD processors and round differently. So they are looked up in FFTW itself.
 template <typename Function>
-Function* from_fftw(const char* name)
+Function* from_fftw(const char* name) noexcept
 {
     return reinterpret_cast<Function*>(dlsym(dlopen("libfftw3f.so.3", RTLD_LAZY), name));
 }
