@@ -17,6 +17,7 @@ from ..polar import polar_encoder, polar_scl_decoder
 from ..recordings import Recording, RecordingWriter, recording_sink, recording_source
 from . import Table, figure
 from .functions import write_recording
+from .timing import quiet_log
 from .workload import CODE, NOISE_VAR, RADAR, SNR_DB, Workload
 
 SAMPLE = gr.sizeof_gr_complex
@@ -46,13 +47,8 @@ class Case(NamedTuple):
 
 
 def _stock_fft(forward: bool) -> list[Any]:
-    # Under MKL, each one would log that it cannot import FFTW's wisdom.
-    logging = gr.logging()
-    level = logging.default_level()
-    logging.set_default_level(gr.log_levels.critical)
-    transform = fft.fft_vcc(64, forward, [])
-    logging.set_default_level(level)
-    return [blocks.stream_to_vector(SAMPLE, 64), transform]
+    with quiet_log():
+        return [blocks.stream_to_vector(SAMPLE, 64), fft.fft_vcc(64, forward, [])]
 
 
 def _stock_permutation(order: Any, item_bytes: int) -> list[Any]:

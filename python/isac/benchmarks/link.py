@@ -14,8 +14,8 @@ from ..impairments import impair
 from ..link import build_frame
 from ..link.frames import DEFAULT_AMPLITUDE
 from ..model import shipped_models
-from . import Table
-from .timing import on_cores
+from . import Table, figure
+from .timing import on_cores, quiet_log
 
 PACKET_BYTES = 1500
 STOCK_PACKET_BYTES = 860  # at other lengths the stock receiver loses packets or hangs
@@ -101,6 +101,7 @@ def _stock_sender(graph: Any, packet_bytes: int, packets: int, sink: Any) -> Non
     )
 
 
+@quiet_log()
 def stock_transmit(packets: int) -> Run:
     graph, sink = gr.top_block(), blocks.null_sink(gr.sizeof_gr_complex)
     _stock_sender(graph, STOCK_PACKET_BYTES, packets, sink)
@@ -108,6 +109,7 @@ def stock_transmit(packets: int) -> Run:
     return Run(packets * STOCK_PACKET_BYTES * 8, sink.nitems_read(0), *seconds)
 
 
+@quiet_log()
 def stock_receive(packets: int) -> Run:
     graph, recorder = gr.top_block(), blocks.vector_sink_c()
     _stock_sender(graph, STOCK_PACKET_BYTES, RECORDED_PACKETS, recorder)
@@ -146,7 +148,7 @@ def _row(label: str, run: Run, stock: Run) -> dict[str, str]:
         "": label,
         "Mb/s per CPU second": f"{run.mbps:.1f}",
         "times the stock block": f"{run.mbps / stock.mbps:.2f}",
-        "MS/s on two cores": f"{run.samples / run.wall_s / 1e6:.0f}",
+        "MS/s on two cores": figure(run.samples / run.wall_s / 1e6),
     }
 
 

@@ -26,6 +26,18 @@ def on_cores(count: int) -> Iterator[None]:
         os.sched_setaffinity(0, before)
 
 
+@contextmanager
+def quiet_log() -> Iterator[None]:
+    """Under MKL, each new stock FFT would log that it cannot import FFTW's wisdom."""
+    logging = gr.logging()
+    level = logging.default_level()
+    logging.set_default_level(gr.log_levels.critical)
+    try:
+        yield
+    finally:
+        logging.set_default_level(level)
+
+
 def seconds_per_call(
     function: Callable[[], object],
     budget_s: float = 0.1,
