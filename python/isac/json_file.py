@@ -23,7 +23,7 @@ def parse_json(text: bytes, **options: Any) -> Any:
     except RecursionError:
         pass
     else:
-        level = [[document]]
+        level: list[Any] = [[document]]
         for _ in range(MAX_DEPTH):
             contents = (part.values() if isinstance(part, dict) else part for part in level)
             level = [item for part in contents for item in part if isinstance(item, dict | list)]

@@ -108,8 +108,8 @@ def fit(
     """Trains the decoder's weights on the batches of LLRs that `draw` returns."""
     # With a free scale in the loss, shrinking or growing all metrics alike earns nothing.
     log_scale = decoder.weights.new_zeros((), requires_grad=True)
-    groups = [{"params": decoder.weights}, {"params": log_scale, "lr": _SCALE_LEARNING_RATE}]
-    optimiser = torch.optim.Adam(groups, learning_rate, fused=True)
+    optimiser = torch.optim.Adam([decoder.weights], learning_rate, fused=True)
+    optimiser.add_param_group({"params": log_scale, "lr": _SCALE_LEARNING_RATE})
     schedule = torch.optim.lr_scheduler.CosineAnnealingLR(optimiser, batches)
     for _ in trange(batches, desc="decoder weights", unit="batch", disable=not progress):
         optimiser.zero_grad()

@@ -38,5 +38,5 @@ def run(args: argparse.Namespace) -> None:
         shutil.copyfile(examples[args.flowgraph], args.flowgraph)
     paths = filter(None, [str(share / "grc/blocks"), os.environ.get("GRC_BLOCKS_PATH")])
     environment = os.environ | {"GRC_BLOCKS_PATH": os.pathsep.join(paths)}
-    companion = Path(gr.prefix(), "bin/gnuradio-companion")
+    companion = str(Path(gr.prefix(), "bin/gnuradio-companion"))
     os.execve(sys.executable, [sys.executable, companion, args.flowgraph], environment)

@@ -29,7 +29,8 @@ def _picture(shades: np.ndarray) -> QtGui.QImage:
     """Shades from 0 to 1, with the first row at the bottom."""
     indices = np.ascontiguousarray(np.nan_to_num(shades[::-1]).clip(0, 1) * 255, np.uint8)
     rows, columns = indices.shape
-    image = QtGui.QImage(indices.data, columns, rows, columns, QtGui.QImage.Format_Indexed8)
+    pixels = indices.tobytes()  # the image does not copy them
+    image = QtGui.QImage(pixels, columns, rows, columns, QtGui.QImage.Format_Indexed8)
     image.setColorTable(_COLOURS)
     return image.convertToFormat(QtGui.QImage.Format_RGB32)
 

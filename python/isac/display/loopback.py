@@ -43,7 +43,8 @@ def save_loopback_picture(
     recordings: Sequence[Recording], echo_cells: Collection[int], dwell: Dwell, path: Path
 ) -> None:
     with saved_figure(path, max(11, 3.2 * (len(recordings) + 1)), 7.2) as figure:
-        upper, lower = (figure.add_subfigure(half) for half in figure.add_gridspec(2, 1))
+        halves = figure.add_gridspec(2, 1)
+        upper, lower = (figure.add_subfigure(halves[row]) for row in range(2))
         *symbol_axes, spread_axes = upper.subplots(1, len(recordings) + 1)
         acf_axes, range_axes, map_axes = lower.subplots(1, 3)
         range_axes.sharey(acf_axes)

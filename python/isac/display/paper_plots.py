@@ -59,7 +59,8 @@ def _weights(figure: Figure, findings: Findings) -> None:
 
 
 def _draw_table(axes: Axes, points: Any, heading: str, figures: dict[str, float]) -> None:
-    axes.scatter(*np.transpose(points), 22, COLOURS[0], alpha=0.7, linewidths=0)
+    x, y = np.transpose(points)
+    axes.scatter(x, y, s=22, c=COLOURS[0], alpha=0.7, linewidths=0)
     axes.set_title(
         f"{heading}\nPSLR {figures['pslr_db']:.1f} dB, MED {figures['min_distance']:.2f}", size=9
     )
@@ -113,7 +114,8 @@ def _trade_off(figure: Figure, findings: Findings) -> None:
 
 
 def _autocorrelations(figure: Figure, findings: Findings) -> None:
-    left, right = figure.subfigures(1, 2, width_ratios=(5, 4))
+    halves = figure.add_gridspec(1, 2, width_ratios=(5, 4))
+    left, right = (figure.add_subfigure(halves[column]) for column in range(2))
     pulses = findings.models["pulses"]["models"]
     panels = left.subplots(2, 2, sharex=True, sharey=True)
     for axes, name, colour in zip(panels.flat, MODELS, COLOURS, strict=False):

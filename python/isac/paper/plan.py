@@ -116,7 +116,7 @@ def training_jobs(train: Training, size: Size) -> Jobs:
 def model_jobs(size: Size) -> Jobs:
     """Those of the shipped models, labelled by a word and their arguments."""
     models = {name: Model.load(name) for name in BASELINES + LEARNED}
-    search = {"ber": size.ber, "max_pulses": size.max_pulses}
+    search: dict[str, Any] = {"ber": size.ber, "max_pulses": size.max_pulses}
     jobs: Jobs = {}
     for name, model in models.items():
         for coded in (True, False):
@@ -126,7 +126,7 @@ def model_jobs(size: Size) -> Jobs:
             for channel in FIGURE_10_CHANNELS:
                 # Under fading the curves are shallow, and the same margin would take hours.
                 margin_db = min(size.margin_db * (1 if channel == "awgn" else 6), 1.0)
-                link = {"model": model, "coded": coded, "channel": channel}
+                link: dict[str, Any] = {"model": model, "coded": coded, "channel": channel}
                 jobs["snr", name, coded, channel] = Job(
                     measures.snr_needed, margin_db=margin_db, **link, **search
                 )
