@@ -2,7 +2,8 @@
 
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
+from contextlib import contextmanager
 from typing import Any
 
 import pmt
@@ -19,6 +20,20 @@ SAMPLE = gr.sizeof_gr_complex
 BUFFER_S = 0.1
 BUFFER_LIMITS_SAMPLES = (1 << 16, 1 << 22)
 POLL_S = 0.002
+
+
+@contextmanager
+def in_background(graph: gr.top_block) -> Iterator[threading.Thread]:
+    """Runs `graph`, and gives a thread that lives as long. Leaving stops both."""
+    graph.handle_sigint = False
+    graph.start()
+    waiter = threading.Thread(target=graph.wait)
+    waiter.start()
+    try:
+        yield waiter
+    finally:
+        graph.stop()
+        waiter.join()
 
 
 class range_doppler(_native.range_doppler):  # type: ignore[misc]
@@ -69,18 +84,14 @@ class radar(gr.hier_block2):  # type: ignore[misc]
         for name in ("detections", "maps"):
             export_output(self, name, self._detector)
 
-    def results(self, graph: gr.top_block) -> Iterator[Dwell]:
+    def results(self, graph: gr.top_block) -> Generator[Dwell, None, None]:
         """Runs `graph`, of which this block is a part, and yields every dwell until it ends.
 
         Needs `queue_dwells`. Leaving the loop early stops the graph.
         """
         if not self._detector.queue_dwells():
             raise ValueError("results() needs a radar that was made with queue_dwells")
-        graph.handle_sigint = False
-        graph.start()
-        waiter = threading.Thread(target=graph.wait)
-        waiter.start()
-        try:
+        with in_background(graph) as waiter:
             while True:
                 running = waiter.is_alive()
                 if not pmt.is_null(message := self._detector.take()):
@@ -89,9 +100,6 @@ class radar(gr.hier_block2):  # type: ignore[misc]
                     time.sleep(POLL_S)
                 else:
                     return
-        finally:
-            graph.stop()
-            waiter.join()
 
 
 class scene_simulator(gr.hier_block2):  # type: ignore[misc]

@@ -23,7 +23,7 @@ COMMANDS: dict[str, str] = {
     "models": "list the installed models and their figures",
     "paper": "regenerate the figures and tables of the paper, beside its own numbers",
     "receive": "get a file back from a recording or a USRP",
-    "radar": "find the ranges and velocities of targets in recordings or a simulated scene",
+    "radar": "find the ranges and velocities of targets: on a USRP, recorded or simulated",
     "train": "train a mapper and a demapper, and write their model folder",
     "transmit": "send a file as packets into a recording, or through a USRP",
 }

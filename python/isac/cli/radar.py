@@ -1,9 +1,12 @@
-"""`gr_isac radar`: ranges and velocities from recordings or a simulated scene."""
+"""`gr_isac radar`: ranges and velocities from a radio, recordings or a simulated scene."""
 
 import argparse
 import json
+import math
 import sys
-from contextlib import AbstractContextManager
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, closing, contextmanager
+from functools import partial
 from pathlib import Path
 
 from ..blocks.radar import radar
@@ -11,10 +14,13 @@ from ..files import scratch_beside
 from ..sensing import sources
 from ..sensing.calibration import Calibration
 from ..sensing.dwell import Detection, Dwell
+from ..sensing.faults import FaultScreen
 from ..sensing.scene import Scene
 from ..sensing.settings import CFARS, CLUTTER_MODES, FILTERS, WINDOWS, RadarSettings
+from . import link_options, radar_radio, radio_options
 
 QUEUED_DWELLS = 8
+SIMULATED_S = 0.24
 DEFAULT = " (default: %(default)s)"
 JSON_DIGITS = {"time_s": 9, "range_m": 3, "velocity_mps": 4, "snr_db": 2, "level_db": 2}
 TITLES = f"{'time s':>12}  {'range m':>8}  {'velocity m/s':>12}  {'SNR dB':>6}"
@@ -25,13 +31,23 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--tx", type=Path, metavar="SIGMF", help="a recording of what was sent")
     add("--rx", type=Path, metavar="SIGMF", help="its echo, from the same instant on")
     add("--simulate", action="store_true", help="a walker, a car and a van among clutter")
-    add("--seconds", type=float, default=0.24, help="to simulate" + DEFAULT)
-    add("--model", default="balanced", help="to simulate" + DEFAULT)
+    add("--usrp", metavar="ARGS", help=radio_options.USRP_HELP)
+    add("--bistatic", action="store_true", help="only listen to another radio, by --usrp or --rx")
+    add("--freq", type=link_options.hertz, help="a radio's carrier frequency, such as 5.8G")
+    add("--rate", type=link_options.hertz, help="a radio's samples a second (default: 20M)")
+    add("--send", type=Path, metavar="FILE", help="for the radio's pulses to carry")
+    add("--repeat", type=int, metavar="N", help="passes over that file (default: 1)")
+    add(
+        "--seconds",
+        type=float,
+        help=f"to run (default: {SIMULATED_S} simulated; a radio until its file is sent or Ctrl-C)",
+    )
+    add("--model", default="balanced", help="to send, or for --bistatic to know" + DEFAULT)
     add("--seed", type=int, default=0, help="of the simulation" + DEFAULT)
 
     add = parser.add_argument_group("device delay").add_mutually_exclusive_group().add_argument
     add("--calibration", type=Path, metavar="FILE", help="from `gr_isac calibrate`")
-    add("--delay-samples", type=float, default=0.0, metavar="N", help="if you know it" + DEFAULT)
+    add("--delay-samples", type=float, metavar="N", help="(default: by a radio's leakage, or 0)")
 
     add = parser.add_argument_group("processing").add_argument
     usual = RadarSettings
@@ -51,18 +67,42 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument_group("output").add_argument
     add("--json", action="store_true", help="one object a line")
     add("--plot", type=Path, metavar="FILE", help="save the map of the last whole dwell")
+    add("--overwrite", action="store_true", help="replace the recordings of --record")
+    radio_options.add_arguments(parser, transmit=True, receive=True, one_radio=True)
+    link_options.add_geometry(parser, "With --usrp.")
+
+
+def _check_options(args: argparse.Namespace) -> None:
+    radio_options.refuse_without_radio(args, "freq", "rate", "send", *link_options.GEOMETRY)
+    if args.seconds is not None and not 0 < args.seconds < math.inf:
+        raise ValueError(f"--seconds must be above 0, not {args.seconds}")
+    if args.repeat is not None and not (args.send and 1 <= args.repeat <= 10**9):
+        raise ValueError("--repeat needs --send, and must be from 1 to 1,000,000,000")
+    monostatic = "tx send tx_gain tx_antenna tx_channel lead_ms calibration delay_samples"
+    for name in monostatic.split() if args.bistatic else ():
+        if getattr(args, name) is not None:
+            raise ValueError(f"--bistatic only listens, and takes no --{name.replace('_', '-')}")
 
 
 def _source(args: argparse.Namespace) -> AbstractContextManager[sources.Source]:
-    if args.simulate and not (args.tx or args.rx):
-        return sources.simulated(Scene(seed=args.seed), args.model, args.seconds)
-    if args.tx and args.rx and not args.simulate:
-        return sources.recorded(args.tx, args.rx)
-    raise ValueError("give either --tx and --rx, or --simulate")
+    if args.simulate + (args.usrp is not None) + bool(args.tx or args.rx) == 1:
+        if args.usrp is not None and args.bistatic:
+            return radar_radio.listening(args)
+        if args.usrp is not None:
+            return radar_radio.sending(args, partial(_settings, args))
+        if args.rx and args.bistatic:
+            return sources.received(args.rx)
+        if args.rx and args.tx:
+            return sources.recorded(args.tx, args.rx)
+        if args.simulate and not args.bistatic:
+            return sources.simulated(Scene(seed=args.seed), args.model, args.seconds or SIMULATED_S)
+    if args.bistatic:
+        raise ValueError("--bistatic needs either --usrp or --rx")
+    raise ValueError("give either --tx and --rx, or --usrp, or --simulate")
 
 
 def _settings(args: argparse.Namespace, source: sources.Source) -> RadarSettings:
-    delay_samples = args.delay_samples
+    delay_samples = source.delay_samples if args.delay_samples is None else args.delay_samples
     if args.calibration:
         delay_samples = Calibration.load(args.calibration).delay_for(source.rate_hz, source.device)
     same_name = "dwell_pulses filter range_window doppler_window clutter drift_order cfar pfa"
@@ -98,33 +138,94 @@ def _check_plot(path: Path) -> None:
         pass
 
 
+class _Printer:
+    """Prints detections, and keeps the dwell to plot."""
+
+    def __init__(self, settings: RadarSettings, as_json: bool) -> None:
+        self.as_json = as_json
+        self.shown: Dwell | None = None
+        self.dwells = self.detections = 0
+        print(settings.summary(), file=sys.stderr)
+        if not as_json:
+            print(TITLES)
+
+    def take(self, dwells: Iterator[Dwell]) -> None:
+        for dwell in dwells:
+            for found in dwell.detections:
+                print(_line(found, self.as_json))
+            sys.stdout.flush()
+            self.dwells += 1
+            self.detections += len(dwell.detections)
+            if self.shown is None or dwell.pulses >= 0.9 * self.shown.pulses:
+                self.shown = dwell
+
+    def finish(self, why_nothing: str) -> Dwell:
+        print(f"detections: {self.detections}, dwells: {self.dwells}", file=sys.stderr)
+        if self.shown is None:
+            raise RuntimeError(why_nothing)
+        return self.shown
+
+
+@contextmanager
+def _running(args: argparse.Namespace, source: sources.Source) -> Iterator[None]:
+    """Ctrl-C is the usual end of a radio's run."""
+    with source.running():
+        try:
+            yield
+        except KeyboardInterrupt:
+            if args.usrp is None:
+                raise
+            source.was_interrupted = True
+    source.check()
+
+
+def _monostatic(args: argparse.Namespace, source: sources.Source) -> Dwell:
+    block = radar(_settings(args, source), QUEUED_DWELLS)
+    source.graph.connect(source.sent, (block, 0))
+    source.graph.connect(source.echo, (block, 1))
+    if source.radio:
+        source.graph.msg_connect(source.radio, "faults", block, "faults")
+    printer, screen = _Printer(block.settings, args.json), FaultScreen(source, block.settings)
+    with _running(args, source), closing(block.results(source.graph)) as dwells:
+        printer.take(screen.passing(dwells))
+    if source.radio:
+        source.radio.close()  # waits for its last reports
+    printer.take(screen.release())
+    if dropped := block.dropped_dwells() + screen.dropped:
+        print(f"dwells dropped for gaps, late bursts or retunes: {dropped}", file=sys.stderr)
+    return printer.finish("no burst had an unbroken echo that is long enough for a dwell")
+
+
+def _bistatic(args: argparse.Namespace, source: sources.Source) -> Dwell:
+    from ..blocks.bistatic import BistaticRadar
+
+    block = BistaticRadar(_settings(args, source))
+    receiver = block.processor.receiver
+    if source.format.carriers == 64 or args.model != "balanced":
+        receiver.prepare(args.model)
+    source.graph.connect(source.echo, block)
+    printer = _Printer(block.settings, args.json)
+    print("ranges are half of what an echo's path is longer than the direct one", file=sys.stderr)
+    with _running(args, source), closing(block.results(source.graph)) as dwells:
+        printer.take(dwells)
+    counts = receiver.counters()
+    print(
+        f"packets: {counts['ok']:,} good, {block.processor.used_frames:,} of them used, "
+        f"{counts['bad_crc']:,} damaged, {counts['unknown_model']:,} for an unknown --model",
+        file=sys.stderr,
+    )
+    return printer.finish(
+        "too few packets were decoded for a dwell; the other radio must send packets, not filler, "
+        "at this frequency and rate, and its direct path must be strong enough for them"
+    )
+
+
 def run(args: argparse.Namespace) -> None:
+    _check_options(args)
     if args.plot:
         _check_plot(args.plot)
     with _source(args) as source:
-        block = radar(_settings(args, source), QUEUED_DWELLS)
-        print(block.settings.summary(), file=sys.stderr)
-        source.graph.connect(source.sent, (block, 0))
-        source.graph.connect(source.echo, (block, 1))
-        if source.faults:
-            source.graph.msg_connect(source.faults, "async_msgs", block, "faults")
-        if not args.json:
-            print(TITLES)
-        shown: Dwell | None = None
-        detections = 0
-        for dwell in block.results(source.graph):
-            for found in dwell.detections:
-                print(_line(found, args.json))
-            sys.stdout.flush()
-            detections += len(dwell.detections)
-            if shown is None or dwell.pulses >= shown.pulses:
-                shown = dwell
-        source.check()
-    print(f"detections: {detections}, dwells: {block.dwells()}", file=sys.stderr)
-    if dropped := block.dropped_dwells():
-        print(f"dwells dropped for gaps, late bursts or retunes: {dropped}", file=sys.stderr)
-    if shown is None:
-        raise RuntimeError("no burst had an unbroken echo that is long enough for a dwell")
+        shown = (_bistatic if args.bistatic else _monostatic)(args, source)
     if args.plot:
         from ..display.radar import save_map
 

@@ -15,7 +15,9 @@ from .link_options import hertz
 USRP_HELP = 'UHD\'s device arguments, such as type=b200 or serial=31C9237; "" for any radio'
 
 
-def add_arguments(parser: argparse.ArgumentParser, *, transmit: bool, receive: bool) -> None:
+def add_arguments(
+    parser: argparse.ArgumentParser, *, transmit: bool, receive: bool, one_radio: bool = False
+) -> None:
     """The command itself adds --usrp (with USRP_HELP), --freq, --rate and --overwrite."""
     add = parser.add_argument_group("radio", "With --usrp.").add_argument
     sides = [("tx", "the lowest", "TX/RX")] * transmit + [("rx", "mid-range", "RX2")] * receive
@@ -30,7 +32,7 @@ def add_arguments(parser: argparse.ArgumentParser, *, transmit: bool, receive: b
             if len(sides) == 1 and f"--{name}" not in parser._option_string_actions:
                 flags.append(f"--{name}")
             add(*flags, type=kind, metavar=metavar, help=words)
-    if transmit and receive:
+    if transmit and receive and not one_radio:
         add("--rx-usrp", metavar="ARGS", help="a second radio that receives")
     add("--clock-source", metavar="NAME", help="such as external or gpsdo (default: the radio's)")
     add("--lo-offset", type=hertz, metavar="HZ", help="(default: outside the signal)")

@@ -164,6 +164,15 @@ class usrp_sink(_Direction, gr.hier_block2):  # type: ignore[misc]
     def _is_waiting(self) -> bool:
         return not self._tap.may_send.is_set()
 
+    def start_after(self, source: "usrp_source") -> None:
+        """Times the first burst of each run only once `source` is sure to hear it."""
+        self._tap.listener = source._tap
+
+    @property
+    def faults(self) -> list[dict[str, Any]]:
+        """The "code" and "device_time" of the first thousand that the radio reported."""
+        return self._events.faults
+
     def drain(self) -> None:
         """Waits until the input has ended and its last burst has left the antenna."""
         self._tap.has_stopped.wait()
@@ -233,6 +242,13 @@ class usrp_source(_Direction, gr.hier_block2):  # type: ignore[misc]
         usrp.start()  # only makes the stream, which must exist when the watch commands it
         self._tap = InputWatch(SampleClock(usrp), usrp)
         self.connect(usrp, self._tap, self)
+        self._tap.is_tuned = settings.frequency_hz is not None
+
+    def set_frequency(self, frequency_hz: float | None) -> None:
+        """The stream starts with the first one."""
+        super().set_frequency(frequency_hz)
+        self._tap.is_tuned = self.tuner.frequency_hz is not None
+        self._tap.listen_if_ready()
 
     def end_in(self, delay_s: float = 0.0) -> None:
         """Ends the stream that long from now on the radio's clock, with all samples until then."""

@@ -79,6 +79,7 @@ class BurstTimer(_Tap):
         super().__init__("burst_timer", clock)
         self.may_send = threading.Event()
         self.has_stopped = threading.Event()
+        self.listener: InputWatch | None = None  # whose stream the first burst waits for
         self.end: int | None = None  # of the last burst, on the device's clock
         self._keys = (length_tag, "tx_time")
         self._lead, self._gap = clock.samples(lead_s), gap_samples
@@ -117,6 +118,8 @@ class BurstTimer(_Tap):
     def _pass(self, samples: Samples) -> int:
         if not self.may_send.wait(0.05):
             return 0
+        if self._is_first and self.listener and not self.listener.has_started.wait(0.05):
+            return 0
         for tags, offset, run in self._runs(samples):
             if (length := tags.get(self._keys[0])) is not None:
                 if "tx_time" in tags:
@@ -144,6 +147,10 @@ class InputWatch(_Tap):
     def __init__(self, clock: SampleClock, usrp: Any) -> None:
         super().__init__("input_watch", clock)
         self.peak = 0.0
+        self.is_tuned = False
+        self.has_started = threading.Event()
+        self._is_running = False
+        self._starting = threading.Lock()
         self.next: int | None = None  # on the device's clock
         self.end_at: float = math.inf
         self.most_samples: float = math.inf
@@ -153,18 +160,30 @@ class InputWatch(_Tap):
 
     def start(self) -> bool:
         self._exact_lead = None
-        command = uhd.stream_cmd_t(uhd.stream_mode_t.STREAM_MODE_START_CONTINUOUS)
-        command.stream_now = False
-        try:
-            start = self.clock.now() + self.clock.samples(START_S)
-            command.time_spec = uhd.time_spec_t(*self.clock.time(start))
-            self._usrp.issue_stream_cmd(command)
-        except RuntimeError as error:
-            self.error = error
+        self._is_running = True
+        self.listen_if_ready()
         return True
+
+    def listen_if_ready(self) -> None:
+        """An untuned radio does not stream: a radar that waits to send would make it overflow."""
+        with self._starting:
+            if not (self._is_running and self.is_tuned) or self.has_started.is_set():
+                return
+            command = uhd.stream_cmd_t(uhd.stream_mode_t.STREAM_MODE_START_CONTINUOUS)
+            command.stream_now = False
+            try:
+                start = self.clock.now() + self.clock.samples(START_S)
+                command.time_spec = uhd.time_spec_t(*self.clock.time(start))
+                self._usrp.issue_stream_cmd(command)
+            except RuntimeError as error:
+                self.error = error
+            self.has_started.set()
 
     def stop(self) -> bool:
         self.end_at = math.inf
+        self._is_running = False
+        if not self.error:  # or a transmitter could wait for good
+            self.has_started.clear()
         return True
 
     def _follow(self, stamp: Any) -> None:

@@ -2,8 +2,8 @@
 
 import math
 import os
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -12,6 +12,7 @@ from gnuradio import blocks, gr
 
 from .._native import PulseFormat
 from ..recordings import Recording, recording_source
+from .calibration import DELAYS_SAMPLES, MEASURED_PULSES, Calibration, Delay, measure_delay
 from .scene import Scene
 from .settings import AIR_FORMAT
 
@@ -24,8 +25,10 @@ SIMULATED_BURST_PULSES = 31_250
 class Source:
     """The blocks of `graph` that put out the sent samples and the echo, and what they are.
 
-    `samples` is the most that a dwell can get, or None. `faults` is a block with a port
-    `async_msgs`. Any of `parts` may keep a failure in `error`.
+    `samples` is the most that a dwell can get, or None. `radio` is the `usrp_sink` that sends,
+    and `faults` are those that one reported in a recording. `delay_samples` is the device's, if the
+    source knows it. The flowgraph runs inside `running`. Any of `parts` may keep a failure in
+    `error`.
     """
 
     graph: gr.top_block
@@ -36,7 +39,11 @@ class Source:
     format: PulseFormat
     samples: int | None = None
     device: str | None = None
-    faults: Any = None
+    radio: Any = None
+    faults: list[dict[str, Any]] = field(default_factory=list)
+    delay_samples: float = 0.0
+    running: Callable[[], AbstractContextManager[None]] = nullcontext
+    was_interrupted: bool = False
     parts: list[Any] = field(default_factory=list)
 
     def check(self) -> None:
@@ -66,9 +73,65 @@ def format_of(sent: Recording, echo: Recording) -> PulseFormat:
     return sent.pulse_format or echo.pulse_format or AIR_FORMAT
 
 
+def device_name(product: str, serial: str) -> str:
+    return f"{product} {serial}"
+
+
+def device_of(recording: Recording) -> str | None:
+    """A radio's own recordings state its gain too in `hardware`."""
+    if "serial" in recording.fields:
+        return device_name(recording.fields.get("product", ""), recording.fields["serial"])
+    return recording.hardware
+
+
+def _delay_of(recording: Recording) -> float:
+    delay_samples = recording.fields.get("delay_samples", 0.0)
+    if not isinstance(delay_samples, int | float):
+        raise ValueError(f"{recording.path}: isac:delay_samples must be a number")
+    return delay_samples
+
+
+def _faults_of(recording: Recording) -> list[dict[str, Any]]:
+    try:
+        times = [fault["device_time"] for fault in recording.fields.get("faults", [])]
+        return [{"device_time": (int(t[0]), float(t[1]))} for t in times if t]
+    except (TypeError, ValueError, LookupError, OverflowError):
+        raise ValueError(f"{recording.path}: isac:faults must be a list of device times") from None
+
+
 def share_a_clock(sent: Recording, echo: Recording) -> bool:
     """Whether device times, rather than a common start, say how the two lie in time."""
     return all(capture.device_time for capture in (*sent.captures, *echo.captures))
+
+
+def _echo_of_first_burst(sent: Recording, echo: Recording) -> float:
+    """The echo's sample, a fractional one after an overflow, at which `sent` starts."""
+    if not share_a_clock(sent, echo):
+        return 0
+    sent_s, sent_part = sent.captures[0].device_time or (0, 0.0)
+    leads = [
+        (sent_s - seconds + sent_part - part) * sent.rate_hz
+        for seconds, part in (capture.device_time or (0, 0.0) for capture in echo.captures)
+    ]
+    if round(leads[0]) < 0:
+        raise ValueError(f"{echo.path} starts {-round(leads[0]):,} samples after {sent.path}")
+    return [s + n for s, n in zip(echo.capture_starts, leads, strict=True) if round(n) >= 0][-1]
+
+
+def recorded_delay(
+    sent_path: str | os.PathLike[str], echo_path: str | os.PathLike[str]
+) -> tuple[Delay, Calibration]:
+    """The strongest static path at the recordings' start, and the same as a calibration."""
+    with recorded_pair(sent_path, echo_path, fill_gaps=True) as (sent, echo):
+        exact = _echo_of_first_burst(sent, echo)
+        start, format = round(exact), format_of(sent, echo)
+        count = MEASURED_PULSES * format.pulse_samples
+        # After a gap the samples may lie on another grid.
+        gaps = [s for s, c in zip(echo.capture_starts, echo.captures, strict=True) if c.gap]
+        unbroken = min([count + len(DELAYS_SAMPLES), *(s - start for s in gaps if s > start)])
+        delay = measure_delay(sent.read(0, count), echo.read(start, unbroken), format)
+        delay = delay._replace(samples=delay.samples + start - exact)
+        return delay, Calibration(delay.samples, sent.rate_hz, device_of(echo))
 
 
 def _frequency_hz(sent: Recording, echo: Recording) -> float:
@@ -121,9 +184,22 @@ def recorded(
             freq_hz,
             format_of(sent, echo),
             min(_longest_burst(sent), echo.samples),
-            echo.hardware,
+            device_of(echo),
+            faults=_faults_of(sent),
+            delay_samples=_delay_of(echo),
             parts=list(players),
         )
+
+
+@contextmanager
+def received(path: str | os.PathLike[str]) -> Iterator[Source]:
+    """A recording without what was sent."""
+    with Recording(path) as echo:
+        if not share_a_clock(echo, echo):
+            _count_time_from_start(echo)
+        player = recording_source(echo)
+        about = echo.rate_hz, _frequency_hz(echo, echo), format_of(echo, echo), echo.samples
+        yield Source(gr.top_block("isac_radar"), None, player, *about, parts=[player])
 
 
 @contextmanager
