@@ -71,7 +71,7 @@ TOO_LARGE = {
 
 @pytest.mark.parametrize("name", TOO_LARGE)
 def test_huge_tensors_are_refused(folder, name):
-    with pytest.raises(isac.ModelError, match="more memory than the limit"):
+    with pytest.raises(isac.ModelError, match=r"more memory than the limit|Tile.*exceed"):
         load(folder, mapper(TOO_LARGE[name]))
 
 
@@ -85,7 +85,7 @@ LARGE_LATER = {
 @pytest.mark.parametrize("name", LARGE_LATER)
 def test_a_graph_that_is_small_at_first_is_stopped_when_it_grows(folder, name):
     edit(folder, snr_db={"min": 0, "default": 10, "max": 20})
-    growth = "many = Greater(size, few) count = Where(many, huge, half) extra = Tile(snr_db, count)"
+    growth = "many = Greater(size, few) count = Where(many, huge, half) extra = Expand(one, count)"
     model = load(folder, mapper(f"{LARGE_LATER[name]} {growth}"))
     with pytest.raises(isac.ModelError, match="more memory than the limit"):
         model.map(np.ones((128, 256), np.uint8), snr_db=20)

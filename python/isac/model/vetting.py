@@ -30,7 +30,19 @@ _OPERATORS = """
 """
 OPERATORS = frozenset(_OPERATORS.split())
 _SAME_SIZE = ("Cast", "CastLike", "Identity", "Slice", "Split", "Squeeze", "ReduceProd")
-_ELEMENTWISE = ("Abs", "Add", "Div", "Equal", "Less", "Max", "Min", "Mod", "Mul", "Sub", "Where")
+_ELEMENTWISE = (
+    "Add",
+    "Div",
+    "Equal",
+    "Greater",
+    "Less",
+    "Max",
+    "Min",
+    "Mod",
+    "Mul",
+    "Sub",
+    "Where",
+)
 _INT64 = 7
 
 
