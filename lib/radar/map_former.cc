@@ -12,6 +12,7 @@ namespace
 {
 constexpr double cancellation_depth = 1e-14; // single precision reaches no further
 constexpr size_t most_replicas = 256;
+constexpr size_t least_samples_for_mean = 1 << 14;
 constexpr float replica_over_median = 20; // random sidelobes get there in one cell in a million
 
 /// Weights each row's spectrum by the window, which takes a few taps one resolution cell apart.
@@ -30,6 +31,21 @@ void weight_band(std::span<const sample> rows, const window& shape, size_t spaci
     for (size_t index = 2 * step; index + 2 * step < 2 * rows.size(); ++index) {
         out[index] = centre * in[index] + near * (in[index - step] + in[index + step]) +
                      far * (in[index - 2 * step] + in[index + 2 * step]);
+    }
+}
+
+/// A receiver's DC offset would act as noise. Some of the samples are enough to measure it.
+void remove_mean(std::span<sample> samples)
+{
+    const size_t stride = samples.size() / least_samples_for_mean | 1;
+    std::complex<double> sum = 0;
+    double count = 0;
+    for (size_t index = 0; index < samples.size(); index += stride, ++count) {
+        sum += samples[index];
+    }
+    const sample mean(sum / std::max(count, 1.));
+    for (sample& value : samples) {
+        value -= mean;
     }
 }
 
@@ -75,6 +91,7 @@ stream_view map_former::without_clutter(stream_view sent, stream_view echo, size
     d_residue.resize(std::max<ptrdiff_t>(0, end - first));
     echo.from(first).copy(d_residue);
     d_canceller->subtract(sent, first, d_residue);
+    remove_mean(d_residue);
     return {d_residue, -first};
 }
 

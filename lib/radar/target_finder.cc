@@ -11,6 +11,7 @@ namespace
 {
 constexpr size_t most_blamed_targets = 32;
 constexpr double response_margin = 1.5;
+constexpr double least_line_excess = 1.5;
 constexpr double highest_refined_snr = 1000; // above it, the sharper peak's own bias would show
 
 struct candidate {
@@ -136,7 +137,9 @@ std::vector<detection> target_finder::find(std::span<const float> map, const dwe
 
     std::vector<detection> found;
     for (auto [place, noise] : targets) {
-        if (!is_reported(place, info.pulses)) {
+        const double threshold = noise * detector.threshold_factor();
+        if (!is_reported(place, info.pulses) ||
+            place.power < threshold * line_excess(map, place, info.pulses)) {
             continue;
         }
         if (is_limited_by_noise(place, noise, strongest, info.pulses)) {
@@ -155,6 +158,35 @@ std::vector<detection> target_finder::find(std::span<const float> map, const dwe
                          decibels(place.power / noise), decibels(echo_power)});
     }
     return found;
+}
+
+/// What the fit leaves of the leakage, such as its IQ image, repeats with the frames. It gathers in
+/// pairs of lines across all ranges, at ± their rates, which training cells along velocity miss.
+/// Returns how far the pair through `place` stands above the rows around it; 0 if by chance.
+double target_finder::line_excess(std::span<const float> map, const peak& place,
+                                  size_t pulses) const
+{
+    if (d_plan.clutter == clutter_mode::ignore ||
+        std::abs(rows_from_still(place)) < 2 * d_plan.doppler_resolution(pulses)) {
+        return 0;
+    }
+    const auto rows = static_cast<ptrdiff_t>(d_plan.rows);
+    const auto upper_quartile = [&](std::initializer_list<double> resolutions_away) {
+        std::vector<float> cells;
+        for (const double away : resolutions_away) {
+            const double offset = rows_from_still(place) + away * d_plan.doppler_resolution(pulses);
+            for (const auto row :
+                 {rows / 2 + std::lround(offset), rows / 2 - std::lround(offset)}) {
+                const auto line = map.subspan((row % rows + rows) % rows * d_plan.columns);
+                cells.insert(cells.end(), line.data(), line.data() + d_plan.columns);
+            }
+        }
+        const auto quartile = cells.begin() + std::ssize(cells) * 3 / 4;
+        std::ranges::nth_element(cells, quartile);
+        return *quartile;
+    };
+    const double excess = upper_quartile({0}) / upper_quartile({-7, -5, -3, 3, 5, 7});
+    return excess > least_line_excess && std::isfinite(excess) ? excess : 0;
 }
 
 double target_finder::rows_from_still(const peak& place) const

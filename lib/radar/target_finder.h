@@ -27,6 +27,7 @@ private:
     cfar& loaded(std::span<const float> map, size_t pulses);
     double response(const peak& target, const peak& at, const dwell_info& info) const;
     double notch_rows(size_t pulses) const;
+    double line_excess(std::span<const float> map, const peak& place, size_t pulses) const;
     double rows_from_still(const peak& place) const;
     bool is_reported(const peak& place, size_t pulses) const;
     bool is_limited_by_noise(const peak& place, double noise, std::span<const peak> others,

@@ -226,3 +226,17 @@ def test_the_default_format_is_the_links():
 def test_a_strong_target_beyond_the_searched_range_leaves_no_ghost_within_it():
     sent, scene = packets(15_000), scene_at([(400, 20, -40)], None, 0)
     assert isac.detect_targets(sent, isac.simulate_echo(sent, scene), max_range_m=300) == []
+
+
+@pytest.mark.parametrize(
+    "flaw",
+    [lambda x: 2e-3 * x.conj(), lambda x: -0.1 * x * abs(x) ** 2, lambda x: 3e-3],
+    ids=["image", "distortion", "dc"],
+)
+def test_a_flaw_in_the_leakage_makes_no_ghost_at_the_frame_rate_and_hides_no_target(flaw):
+    sent = packets(8000)
+    targets = [(60, 14, -70), (150, 29.9, -68)]
+    echo = isac.simulate_echo(sent, scene_at(targets, -57, -6)) + flaw(sent)
+    found = sorted(isac.detect_targets(sent, echo), key=lambda one: one.range_m)
+    assert [one.range_m for one in found] == pytest.approx([60.4, 151], abs=3)
+    assert [one.velocity_mps for one in found] == pytest.approx([14, 29.9], abs=0.2)
