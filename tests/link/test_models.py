@@ -92,3 +92,11 @@ def test_the_receivers_small_tables_decode_as_well_as_the_network():
     failures = [np.sum((frame.bits != sent.bits).any(axis=1)) for frame in (tabled, exact)]
     assert failures[1] > 20
     assert failures[0] <= 1.1 * failures[1]
+
+
+def test_every_released_model_stays_installed():
+    """Recordings name these. Add a new model's checksum, and move the old folder to retired/."""
+    released = "5d668ca1 6472e5e9 671ff414 2fa6eed2 845a6789 36e79d64 13793628 a262eb56 fbdc1b0d "
+    released += "08e8cf6d"
+    installed = {models._checksum_in(folder) for folder, _ in models._installed_folders()}
+    assert installed == set(released.split())

@@ -108,8 +108,8 @@ def _listen(args: argparse.Namespace, source: Source, assembler: FileAssembler) 
     )
     tally = FrameTally()
     is_live = source.samples is None
-    if is_live and (args.expect or listener.pulse_format.carriers == 64):
-        listener.prepare(args.expect or "balanced")
+    if args.expect:
+        listener.prepare(args.expect)
     with (
         running(*source.blocks, listener),
         tqdm(total=source.samples, unit="S", unit_scale=True, leave=False, disable=None) as bar,
