@@ -115,6 +115,23 @@ def test_a_fault_is_reported_and_costs_its_dwells_alone(tmp_path, fault, words, 
     assert again == found and f"retunes: {dropped}\n" in said
 
 
+@isolated
+def test_a_late_burst_fails_the_calibration_by_name(tmp_path):
+    words = ("--usrp", device(tmp_path, late_bursts=0), *SLOW, "--out", tmp_path / "c")
+    status, _, said = gr_isac("calibrate", *words)
+    assert status == 1 and "1 late burst" in said and "a fault spoiled" in said
+    assert not (tmp_path / "c").exists()
+
+
+@isolated
+def test_gnu_radios_own_complaints_stay_out_of_the_json(tmp_path):
+    command = ["gr_isac", "radar", "--json", "--usrp", device(tmp_path, late_bursts=4, **LORRY)]
+    command += [*map(str, SLOW), "--delay-samples", "46.4", "--seconds", "1.2"]
+    done = subprocess.run(command, capture_output=True, text=True, timeout=90, check=True)
+    assert "cmd time error" in done.stderr
+    assert len([json.loads(line) for line in done.stdout.splitlines()]) >= 8
+
+
 @pytest.mark.parametrize(
     ("words", "errors"),
     [
@@ -143,7 +160,7 @@ def test_a_free_running_listener_finds_the_target_live_and_in_its_recording(tmp_
     command += ["--rate", "2M", "--record", tmp_path / "x"]
     with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True) as rx:
         try:
-            assert any("direct one" in line for line in rx.stderr)
+            assert any("listening" in line for line in rx.stderr)
             words = ("--usrp", device(tmp_path), *SLOW, "--record", tmp_path / "x")
             assert gr_isac("transmit", tmp_path / "file", *words)[0] == 0
             found = [json.loads(rx.stdout.readline()) for _ in range(3)]

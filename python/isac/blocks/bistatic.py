@@ -2,7 +2,7 @@
 
 import queue
 import threading
-from collections.abc import Generator, Iterator
+from collections.abc import Iterator
 
 import numpy as np
 import pmt
@@ -12,7 +12,6 @@ from ..ofdm import Samples
 from ..sensing.bistatic import BistaticProcessor
 from ..sensing.dwell import Dwell
 from ..sensing.settings import RadarSettings
-from .radar import in_background
 
 POLL_S = 0.02
 QUEUED_SAMPLES = 1 << 24  # a radio does not wait while a dwell is formed
@@ -45,7 +44,8 @@ class BistaticRadar(gr.sync_block):  # type: ignore[misc]
         self._put += count
         return count
 
-    def _dwells(self, waiter: threading.Thread) -> Iterator[Dwell]:
+    def dwells(self, waiter: threading.Thread) -> Iterator[Dwell]:
+        """Does the work, for as long as `waiter` of `in_background` lives."""
         origin, since = (0, 0.0), 0
         while waiter.is_alive() or not self._runs.empty():
             try:
@@ -64,8 +64,3 @@ class BistaticRadar(gr.sync_block):  # type: ignore[misc]
             self._has_room.set()
             yield from self.processor.push(samples)
         yield from self.processor.finish()
-
-    def results(self, graph: gr.top_block) -> Generator[Dwell, None, None]:
-        """As `radar.results`."""
-        with in_background(graph) as waiter:
-            yield from self._dwells(waiter)

@@ -6,6 +6,7 @@ imported.
 
 import argparse
 import gc
+import os
 import re
 import signal
 import sys
@@ -42,6 +43,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     name = parser.parse_args(words[:1]).command
     # Otherwise argparse takes a value such as -8M or -22:-18 for an option.
     parsers[name]._negative_number_matcher = re.compile(r"-\.?\d")
+    os.environ.setdefault("GR_CONF_LOG_LOG_FILE", "stderr")  # stdout is for results
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # cleans up as after Ctrl-C
     try:
         command = import_module(f".{name}", __name__)

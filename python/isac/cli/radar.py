@@ -9,7 +9,7 @@ from contextlib import AbstractContextManager, closing, contextmanager
 from functools import partial
 from pathlib import Path
 
-from ..blocks.radar import radar
+from ..blocks.radar import in_background, radar
 from ..files import scratch_beside
 from ..sensing import sources
 from ..sensing.calibration import Calibration
@@ -204,10 +204,12 @@ def _bistatic(args: argparse.Namespace, source: sources.Source) -> Dwell:
     if source.format.carriers == 64 or args.model != "balanced":
         receiver.prepare(args.model)
     source.graph.connect(source.echo, block)
-    printer = _Printer(block.settings, args.json)
     print("ranges are half of what an echo's path is longer than the direct one", file=sys.stderr)
-    with _running(args, source), closing(block.results(source.graph)) as dwells:
-        printer.take(dwells)
+    printer = _Printer(block.settings, args.json)
+    with _running(args, source), in_background(source.graph) as waiter:
+        if args.usrp is not None:
+            print("listening; Ctrl-C ends it", file=sys.stderr)
+        printer.take(block.dwells(waiter))
     counts = receiver.counters()
     print(
         f"packets: {counts['ok']:,} good, {block.processor.used_frames:,} of them used, "

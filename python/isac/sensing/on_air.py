@@ -58,6 +58,8 @@ def leakage_delay(
         try:
             return recorded_delay(*paths)
         except ValueError:
+            if any(sink.problems()) or source.counters()["lost_samples"]:
+                raise ValueError("a fault spoiled the measurement of the delay") from None
             raise ValueError(
                 f"the radio does not hear itself at a transmit gain of {sink.tuner.gain_db:g} dB, "
                 "so its delay cannot be measured: raise --tx-gain, and check the antennas' ports"
