@@ -203,3 +203,11 @@ def test_the_flowgraph_waits_for_a_frequency_and_keeps_its_ranges_through_a_retu
     scene = device(tmp_path, targets="450:0.6:1e5", isolation_db=40, **ports)
     chosen = {"tx_channel": 1, "rx_antenna": "TX/RX", "samp_rate": 2e6, "delay_samples": 46.4}
     run_example("isac_usrp_radar", tmp_path, FLOWGRAPH, device_args=scene, **chosen)
+
+
+@isolated
+def test_a_short_file_is_sent_after_the_delay_was_measured_on_the_same_radio(tmp_path):
+    (tmp_path / "file").write_bytes(FILE[:3000])
+    found, said = radar("--usrp", device(tmp_path, **LORRY), *SLOW, "--send", tmp_path / "file")
+    assert "from the leakage" in said and "packets: 3," in said
+    assert [round(one["velocity_mps"]) for one in found] == [10, 10]

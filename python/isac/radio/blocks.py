@@ -165,7 +165,9 @@ class usrp_sink(_Direction, gr.hier_block2):  # type: ignore[misc]
         return not self._tap.may_send.is_set()
 
     def start_after(self, source: "usrp_source") -> None:
-        """Times the first burst of each run only once `source` is sure to hear it."""
+        """Call it before a run, whose first burst is then timed only once `source` is sure to
+        hear it. From now on `drain` waits for that run, even if it has yet to start."""
+        self._tap.has_stopped.clear()
         self._tap.listener = source._tap
 
     @property
