@@ -4,6 +4,7 @@ import math
 import resource
 import time
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 from dataclasses import dataclass
 from typing import Any
 
@@ -73,12 +74,19 @@ def exchange(
                 sender.send(pool[sequence : sequence + PACKET_BYTES])
                 if number == math.ceil(packets / 2) - 1:
                     traffic.half_way_mb = _memory_mb()
+        except BaseException:
+            source.end_in()  # as after Ctrl-C: the bursts that were timed ahead never leave
+            raise
         finally:
             sender.close()
-            end_after_last_burst(sink, source)
+        end_after_last_burst(sink, source)
 
     samples, cpu_s = source.counters()["samples"], time.process_time()
-    with ThreadPoolExecutor(1) as thread, running_rows((sender, sink), (source, listener)):
+    with (
+        ThreadPoolExecutor(1) as thread,
+        closing(sender),  # wakes a `send` that waits
+        running_rows((sender, sink), (source, listener)),
+    ):
         feeding = thread.submit(feed)
         for frame in listener.frames():
             if frame.status in ("ok", "bad_crc"):

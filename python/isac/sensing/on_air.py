@@ -88,7 +88,8 @@ def feeding(
             if not has_ended.is_set():
                 failures.append(error)
         sender.close()
-        end_after_last_burst(sink, source)
+        if not has_ended.is_set():  # after a stop, the bursts that were timed ahead never leave
+            end_after_last_burst(sink, source)
 
     if bursts <= 1 and 0 < sender.counters()["queued"] < QUEUED_PACKETS:
         sender.close()  # or a burst of filler could follow
