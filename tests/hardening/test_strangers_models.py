@@ -85,7 +85,8 @@ LARGE_LATER = {
 @pytest.mark.parametrize("name", LARGE_LATER)
 def test_a_graph_that_is_small_at_first_is_stopped_when_it_grows(folder, name):
     edit(folder, snr_db={"min": 0, "default": 10, "max": 20})
-    growth = "many = Greater(size, few) count = Where(many, huge, half) extra = Expand(one, count)"
+    growth = """many = Greater(size, few) count = Where(many, huge, half) number = Squeeze(count)
+        end = Cast <to = 1> (number) extra = Range(one, end, one)"""
     model = load(folder, mapper(f"{LARGE_LATER[name]} {growth}"))
     with pytest.raises(isac.ModelError, match="more memory than the limit"):
         model.map(np.ones((128, 256), np.uint8), snr_db=20)
