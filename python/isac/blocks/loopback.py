@@ -11,7 +11,7 @@ from ..polar import PolarCode, polar_encoder, polar_scl_decoder
 from .demapper import ae_demapper
 from .mapper import mapper
 
-ECHO_AMPLITUDES_BY_CELL = {8: 1.0, 28: 0.16}
+ECHO_AMPLITUDES_BY_CELL = {8: 1.0, 28: 0.2}
 ECHO_SNR_DB = 20
 ECHO_BUFFER_SAMPLES = 1 << 16
 MAX_SEED = 2**31 - 2
