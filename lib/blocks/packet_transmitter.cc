@@ -34,8 +34,8 @@ send_choices choices_in(const pmt::pmt_t& metadata)
         choices.model = pmt::symbol_to_string(*model);
     }
     // A received PDU has both: its "snr_db" is what was measured.
-    auto snr_db = metadata_entry(metadata, "operating_point");
-    if (snr_db || (snr_db = metadata_entry(metadata, "snr_db"))) {
+    const auto stated = metadata_entry(metadata, "operating_point");
+    if (const auto snr_db = stated ? stated : metadata_entry(metadata, "snr_db")) {
         choices.point = link::operating_point::nearest(
             pmt::is_null(*snr_db) ? std::nullopt : std::optional(pmt::to_double(*snr_db)));
     }

@@ -42,18 +42,20 @@ public:
 
     bool set_frame_size(unsigned int frame_size) override
     {
-        if (!fits_fec_api(*d_code, frame_size))
+        if (!fits_fec_api(*d_code, frame_size)) {
             return false;
+        }
         d_bits = frame_size;
         return true;
     }
 
     void generic_work(fec_input in, void* out) override
     {
-        if (d_bits % d_code->k() != 0)
+        if (d_bits % d_code->k() != 0) {
             return log_error(
                 *d_logger, "dropped a packet of " + std::to_string(d_bits) +
                                " bits, which is no multiple of k = " + std::to_string(d_code->k()));
+        }
         d_code->encode({static_cast<const uint8_t*>(in), d_bits},
                        {static_cast<uint8_t*>(out), coded_bits()});
     }
@@ -93,8 +95,9 @@ public:
 
     bool set_frame_size(unsigned int frame_size) override
     {
-        if (!fits_fec_api(*d_code, frame_size))
+        if (!fits_fec_api(*d_code, frame_size)) {
             return false;
+        }
         d_bits = frame_size;
         d_batch = false; // packets come whole
         return true;
@@ -106,8 +109,9 @@ public:
     // So frames are only noted in between, and decoded here. Other callers are served at once.
     int get_history() override
     {
-        if (d_noted.decoder != this)
+        if (d_noted.decoder != this) {
             d_noted = {.decoder = this};
+        }
         decode_noted();
         ++d_noted.history_calls;
         return 0;
@@ -117,10 +121,12 @@ public:
     {
         const auto* llr = static_cast<const float*>(in);
         auto* bits = static_cast<uint8_t*>(out);
-        if (d_batch && note(llr, bits))
+        if (d_batch && note(llr, bits)) {
             return;
-        if (d_bits % d_code->k() == 0)
+        }
+        if (d_bits % d_code->k() == 0) {
             return decode(llr, bits, d_bits / d_code->k());
+        }
         log_error(*d_logger,
                   "zeroed a packet of about " + std::to_string(get_input_size()) +
                       " LLRs, which is no multiple of n = " + std::to_string(d_code->n()));
@@ -138,10 +144,12 @@ private:
 
     bool note(const float* llr, uint8_t* bits)
     {
-        if (d_noted.decoder != this)
+        if (d_noted.decoder != this) {
             return false;
-        if (std::exchange(d_noted.history_calls, 0) < 3 && d_noted.frames == 0)
+        }
+        if (std::exchange(d_noted.history_calls, 0) < 3 && d_noted.frames == 0) {
             return false;
+        }
         if (llr != d_noted.llr + d_noted.frames * d_code->n() ||
             bits != d_noted.bits + d_noted.frames * d_code->k() || d_noted.frames == 0) {
             decode_noted();
@@ -154,8 +162,9 @@ private:
 
     void decode_noted()
     {
-        if (d_noted.frames > 0)
+        if (d_noted.frames > 0) {
             decode(d_noted.llr, d_noted.bits, std::exchange(d_noted.frames, 0));
+        }
     }
 
     void decode(const float* llr, uint8_t* bits, size_t frames)

@@ -65,7 +65,7 @@ public:
     {
         // After lock() and unlock() the streams go on; after stop() and start() they begin anew.
         if (!d_run || (nitems_read(sent) == 0 && nitems_read(echo) == 0)) {
-            d_run.emplace(d_plan);
+            d_run = std::make_unique<run_state>(d_plan);
             d_dropped_before = d_dropped;
         }
         return true;
@@ -241,7 +241,7 @@ private:
         dwell_info info = d_former.form(dwell->sent, dwell->echo, dwell->pulses, d_map);
         info.freq_hz = d_freq_hz;
         info.time_s = static_cast<double>(dwell->time) / d_plan.settings.rate_hz;
-        if (run.is_timed) {
+        if (run.is_timed && run.origin) {
             info.time_s += static_cast<double>(run.origin->seconds) + run.origin->fraction;
         }
         add_item_tag(0, nitems_written(0), dwell_key(), dwell_to_pmt(info));
@@ -276,7 +276,7 @@ private:
     map_former d_former;
     std::vector<float> d_map;
     double d_freq_hz;
-    std::optional<run_state> d_run;
+    std::unique_ptr<run_state> d_run;
     std::vector<tag_t> d_tags;
     std::atomic<bool> d_reset_wanted = false;
     std::atomic<uint64_t> d_dwells = 0;

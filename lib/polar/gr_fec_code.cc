@@ -19,8 +19,9 @@ polar_matched_code bit_reversed(const polar_code& code)
     std::vector<int> order{0};
     for (int step = static_cast<int>(code.n()) / 2; step > 0; step /= 2) {
         const size_t known = order.size();
-        for (size_t i = 0; i < known; ++i)
+        for (size_t i = 0; i < known; ++i) {
             order.push_back(order[i] + step);
+        }
     }
     return {code, {.sent = order}};
 }
@@ -34,15 +35,17 @@ polar_gr_fec_code::polar_gr_fec_code(int n, int k, const std::vector<int>& froze
     require(frozen_values.size() <= frozen.size(), "there are ", frozen_values.size(),
             " frozen values for ", frozen.size(), " frozen positions");
     std::vector<uint8_t> frozen_bits(n);
-    for (size_t i = 0; i < frozen_values.size(); ++i)
+    for (size_t i = 0; i < frozen_values.size(); ++i) {
         frozen_bits[frozen[i]] = in_range("a frozen value", frozen_values[i], 0, 1);
+    }
     if (std::ranges::max(frozen_bits) > 0) {
         require(!systematic, "the frozen values of a systematic code must be 0");
         d_offset.resize(n);
         bit_reversed(polar_code(n, n)).encode(frozen_bits, d_offset);
     }
-    if (!systematic)
+    if (!systematic) {
         return;
+    }
 
     std::vector<int> data(n);
     std::iota(data.begin(), data.end(), 0);
@@ -52,8 +55,9 @@ polar_gr_fec_code::polar_gr_fec_code(int n, int k, const std::vector<int>& froze
     // Encoding twice is systematic only if that map is its own inverse, as it is for every
     // frozen set that follows the positions' reliability.
     std::vector<uint8_t> units(data.size() * data.size()), once(units), twice(units);
-    for (size_t i = 0; i < data.size(); ++i)
+    for (size_t i = 0; i < data.size(); ++i) {
         units[i * data.size() + i] = 1;
+    }
     d_systematic_part->encode(units, once);
     d_systematic_part->encode(once, twice);
     require(twice == units, "gr-fec's systematic encoder is not systematic with this frozen set");
@@ -74,8 +78,9 @@ void polar_gr_fec_code::encode_frames(std::span<const uint8_t> bits,
             in = precoded;
         }
         d_reversed.encode(in, out);
-        for (size_t at = 0; at < out.size() && !d_offset.empty(); at += length)
+        for (size_t at = 0; at < out.size() && !d_offset.empty(); at += length) {
             std::ranges::transform(d_offset, out.subspan(at), &out[at], std::bit_xor{});
+        }
     }
 }
 
@@ -92,10 +97,11 @@ void polar_gr_fec_code::decode_frames(std::span<const float> llr, std::span<uint
         const auto out = bits.subspan(first * payload, count * payload);
         if (!d_offset.empty()) {
             without_offset.resize(in.size());
-            for (size_t at = 0; at < in.size(); at += length)
+            for (size_t at = 0; at < in.size(); at += length) {
                 std::ranges::transform(
                     d_offset, in.subspan(at), &without_offset[at],
                     [](uint8_t flip, float value) { return value * float(1 - 2 * flip); });
+            }
             in = without_offset;
         }
         d_reversed.decode(in, out, options);

@@ -51,8 +51,9 @@ std::vector<int> selected_positions(int n, int info, int e)
     const int width = n / 32;
     const int start = e < n && !is_shortened(n, info, e) ? n - e : 0;
     std::vector<int> positions;
-    for (int at = start; at < start + e; ++at)
+    for (int at = start; at < start + e; ++at) {
         positions.push_back(sub_blocks[at % n / width] * width + at % width);
+    }
     return positions;
 }
 
@@ -60,13 +61,16 @@ std::vector<int> selected_positions(int n, int info, int e)
 std::vector<int> channel_interleaved(const std::vector<int>& values)
 {
     size_t side = 0;
-    while (side * (side + 1) / 2 < values.size())
+    while (side * (side + 1) / 2 < values.size()) {
         ++side;
+    }
     std::vector<int> interleaved;
-    for (size_t column = 0; column < side; ++column)
+    for (size_t column = 0; column < side; ++column) {
         for (size_t at = column, row_length = side; row_length > column && at < values.size();
-             at += row_length--)
+             at += row_length--) {
             interleaved.push_back(values[at]);
+        }
+    }
     return interleaved;
 }
 
@@ -75,12 +79,14 @@ std::vector<int> usable_positions(int n, int info, const std::vector<int>& sent)
 {
     const int e = static_cast<int>(sent.size());
     std::vector<bool> usable(n);
-    for (const int position : sent)
+    for (const int position : sent) {
         usable[position] = true;
-    if (e < n && !is_shortened(n, info, e))
+    }
+    if (e < n && !is_shortened(n, info, e)) {
         std::fill_n(usable.begin(),
                     4 * e >= 3 * n ? divide_up(3 * n - 2 * e, 4) : divide_up(9 * n - 4 * e, 16),
                     false);
+    }
     std::vector<int> order = polar_reliability_order(n);
     std::erase_if(order, [&](int position) { return !usable[position]; });
     return order;
@@ -90,11 +96,12 @@ std::vector<int> usable_positions(int n, int info, const std::vector<int>& sent)
 std::vector<int> parity_positions(std::span<const int> active, int info, int e)
 {
     std::vector<int> positions(active.begin(), active.begin() + 3);
-    if (e - info + 3 > 192) // the most reliable of the lightest rows of G
+    if (e - info + 3 > 192) { // the most reliable of the lightest rows of G
         positions.back() =
             *std::ranges::min_element(active.rbegin(), active.rend() - 3, {}, [](int position) {
                 return std::popcount(static_cast<unsigned>(position));
             });
+    }
     return positions;
 }
 
@@ -166,8 +173,9 @@ std::shared_ptr<polar_matched_code> polar_matched_code::for_pulse(int coded_bits
     } else {
         // Each pass over the codeword goes in ascending order, and so moves in long runs.
         layout.sent = selected_positions(n, info, each);
-        for (int pass = 0; pass < each; pass += n)
+        for (int pass = 0; pass < each; pass += n) {
             std::ranges::sort(std::span(layout.sent).subspan(pass, std::min(n, each - pass)));
+        }
     }
     layout.shortened = is_shortened(n, info, each);
     return std::make_shared<polar_matched_code>(mother_code(n, payload, crc, 0, layout.sent),

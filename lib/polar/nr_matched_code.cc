@@ -37,8 +37,9 @@ size_t polar_matched_code::frames_per_batch(size_t frames) const
 void polar_matched_code::encode_frames(std::span<const uint8_t> bits,
                                        std::span<uint8_t> codewords) const
 {
-    if (d_selection->is_identity() && d_payload_fill + d_frame_fill == 0)
+    if (d_selection->is_identity() && d_payload_fill + d_frame_fill == 0) {
         return d_mother.encode(bits, codewords);
+    }
 
     const size_t frames = bits.size() / d_k, batch = frames_per_batch(frames);
     const size_t mother_n = d_mother.n(), filled_k = d_k + d_payload_fill;
@@ -49,15 +50,17 @@ void polar_matched_code::encode_frames(std::span<const uint8_t> bits,
         const size_t count = std::min(batch, frames - first);
         auto payloads = bits.subspan(first * d_k, count * d_k);
         if (d_payload_fill) {
-            for (size_t frame = 0; frame < count; ++frame)
+            for (size_t frame = 0; frame < count; ++frame) {
                 std::copy_n(&payloads[frame * d_k], d_k,
                             &filled[frame * filled_k + d_payload_fill]);
+            }
             payloads = {filled.data(), count * filled_k};
         }
         d_mother.encode(payloads, {whole.data(), count * d_codewords * mother_n});
         for (size_t frame = 0; frame < count; ++frame) {
-            for (size_t word = 0; word < d_codewords; ++word, out += d_selection->size())
+            for (size_t word = 0; word < d_codewords; ++word, out += d_selection->size()) {
                 d_selection->select(&whole[(frame * d_codewords + word) * mother_n], out);
+            }
             out = std::fill_n(out, d_frame_fill, 0);
         }
     }
@@ -67,8 +70,9 @@ void polar_matched_code::decode_frames(std::span<const float> llr, std::span<uin
                                        const polar_decode_options& options,
                                        std::span<uint8_t> crc_ok) const
 {
-    if (d_selection->is_identity() && d_codewords == 1)
+    if (d_selection->is_identity() && d_codewords == 1) {
         return d_mother.decode(llr, bits, options, crc_ok);
+    }
 
     const size_t frames = bits.size() / d_k, batch = frames_per_batch(frames);
     const size_t mother_n = d_mother.n(), filled_k = d_k + d_payload_fill;
@@ -80,18 +84,22 @@ void polar_matched_code::decode_frames(std::span<const float> llr, std::span<uin
         const size_t count = std::min(batch, frames - first), words = count * d_codewords;
         const float* received = &llr[first * d_n];
         uint8_t* payloads = &bits[first * d_k];
-        for (size_t frame = 0; frame < count && !in_place; ++frame)
-            for (size_t word = 0; word < d_codewords; ++word)
+        for (size_t frame = 0; frame < count && !in_place; ++frame) {
+            for (size_t word = 0; word < d_codewords; ++word) {
                 d_selection->restore(received + frame * d_n + word * d_selection->size(),
                                      &whole[(frame * d_codewords + word) * mother_n]);
+            }
+        }
         d_mother.decode({in_place ? received : whole.data(), words * mother_n},
                         {d_payload_fill ? filled.data() : payloads, count * filled_k}, options,
                         {passed.data(), std::min(passed.size(), words)});
-        for (size_t frame = 0; frame < count && d_payload_fill; ++frame)
+        for (size_t frame = 0; frame < count && d_payload_fill; ++frame) {
             std::copy_n(&filled[frame * filled_k + d_payload_fill], d_k, payloads + frame * d_k);
-        for (size_t frame = 0; frame < count && !crc_ok.empty(); ++frame)
+        }
+        for (size_t frame = 0; frame < count && !crc_ok.empty(); ++frame) {
             crc_ok[first + frame] =
                 std::ranges::min(std::span(passed).subspan(frame * d_codewords, d_codewords));
+        }
     }
 }
 

@@ -56,6 +56,17 @@ def test_a_file_crosses_between_two_processes_and_its_recordings_replay(tmp_path
 
 
 @isolated
+def test_transmit_fails_if_a_packet_of_its_only_pass_was_late(tmp_path):
+    (tmp_path / "file").write_bytes(FILE)
+    status, printed, said = gr_isac(
+        *("transmit", tmp_path / "file", "--usrp", device(tmp_path, late_bursts=4)),
+        *("--freq", "2.45G", "--rate", "5M", "--model", "16qam", "--lead-ms", 1),
+    )
+    assert status == 1 and "sent file" not in printed
+    assert "1 late burst" in said and "may not have been sent whole" in said
+
+
+@isolated
 def test_transmit_starts_at_the_lowest_gain_and_records_the_granted_rate(tmp_path):
     (tmp_path / "file").write_bytes(b"hello")
     status, _, said = gr_isac(

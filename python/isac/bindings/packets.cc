@@ -83,6 +83,7 @@ void bind_format(py::module_& module)
                 write(places)[index] = static_cast<int64_t>(layout.data_place(index));
             }
             const auto copy = [](auto values, size_t rows) {
+                require(rows > 0, "a frame has at least one data pulse");
                 return rows_view(values, values.size() / rows, {});
             };
             return py::make_tuple(copy(std::span(symbols), layout.pulses()), places,

@@ -101,6 +101,8 @@ def sending(
         yield source
         if file and source.was_interrupted:
             _say(f"stopped early: {args.send} may not have been sent whole")
+        elif file and radios.sink.faults:
+            _say(f"the radio spoilt bursts: {args.send} may not have been sent whole")
         elif file:
             _say(
                 f"sent file {file.digest.hex()[:8]}: {file.file_bytes:,} bytes, packets: "

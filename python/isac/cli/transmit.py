@@ -63,6 +63,12 @@ def _sink(args: argparse.Namespace, format: PulseFormat, samples: int) -> Iterat
         with radio_options.opened(args, format, transmit=True, receive=False) as radios:
             yield [radios.sink]
             radios.sink.drain()
+        # A fault spoils one packet of one pass, so fewer faults than passes lose nothing.
+        if (faults := len(radios.sink.faults)) >= args.repeat:
+            raise RuntimeError(
+                f"{args.file} may not have been sent whole, since the radio spoilt {faults:,} of "
+                "its packets; send it again, or use --repeat"
+            )
         return
     with RecordingWriter(
         args.to, args.rate, args.freq, format, datatype=args.datatype, overwrite=args.overwrite

@@ -3,7 +3,6 @@
 import os
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import product
 
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
@@ -14,7 +13,7 @@ from .figure import COLOURS, plain, saved_figure, series_style
 # The paper's Figures 9 and 10, as (price, gain) in dB over 16QAM.
 PAPER_CLAIM = (0.3, 5.8)
 # Where a name may stand, in points from its marker, best first.
-LABEL_OFFSETS = ((9, 0), (-9, 0), *product((7, -7), (9, -9, 19, -19)))
+LABEL_OFFSETS = ((9, 0), (-9, 0), *((x, y) for y in (9, -9, 19, -19) for x in (7, -7)))
 
 
 @dataclass(frozen=True)

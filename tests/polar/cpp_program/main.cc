@@ -10,8 +10,9 @@ namespace
 
 void print(std::span<const uint8_t> bits)
 {
-    for (const int bit : bits)
+    for (const int bit : bits) {
         std::cout << bit;
+    }
     std::cout << '\n';
 }
 
@@ -23,14 +24,16 @@ int main()
     const polar_codec::sptr code = polar_matched_code::nr_uplink(24, 100);
 
     std::vector<uint8_t> bits(code->k()), sent(code->n());
-    for (size_t i = 0; i < bits.size(); i += 3)
+    for (size_t i = 0; i < bits.size(); i += 3) {
         bits[i] = 1;
+    }
     code->encode(bits, sent);
     print(sent);
 
     std::vector<float> llr(sent.begin(), sent.end());
-    for (float& value : llr)
+    for (float& value : llr) {
         value -= 0.5F;
+    }
     llr[7] = -llr[7];
 
     std::vector<uint8_t> decoded(code->k()), crc_ok(1);
