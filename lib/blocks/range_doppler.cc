@@ -116,8 +116,9 @@ private:
 
         dwell_assembler assembler;
         bool has_begun = false;
-        bool is_timed = false;              // both streams carry the device's time
-        std::optional<device_stamp> origin; // the device's time at `origin_time`
+        bool has_origin = false;
+        bool is_timed = false; // both streams carry the device's time
+        device_stamp origin{}; // the device's time at `origin_time`
         int64_t origin_time = 0;
         uint64_t burst_offset = 0;
         double burst_fraction = 0;
@@ -146,9 +147,9 @@ private:
     /// A device may start a stream on any tick of its clock, which is finer than a sample.
     instant time_of(const device_stamp& stamp) const
     {
-        const auto seconds = static_cast<int64_t>(stamp.seconds - d_run->origin->seconds);
+        const auto seconds = static_cast<int64_t>(stamp.seconds - d_run->origin.seconds);
         const long double elapsed_s =
-            static_cast<long double>(seconds) + stamp.fraction - d_run->origin->fraction;
+            static_cast<long double>(seconds) + stamp.fraction - d_run->origin.fraction;
         const long double samples = std::clamp(elapsed_s * d_plan.settings.rate_hz, -1e18L, 1e18L);
         constexpr double steps = 256; // coarse enough for a repeated stamp to give the same one
         const auto whole = static_cast<int64_t>(std::floor(samples + 0.5 / steps));
@@ -159,10 +160,12 @@ private:
     void begin()
     {
         d_run->has_begun = true;
-        d_run->origin = stamp_here(echo, d_rx_time);
+        const auto origin = stamp_here(echo, d_rx_time);
+        d_run->has_origin = origin.has_value();
+        d_run->origin = origin.value_or(device_stamp{});
         d_burst_key = stamp_here(sent, d_rx_time) ? d_rx_time : d_tx_time; // as a replay has it
         d_had_stamps = d_had_stamps || stamp_here(sent, d_burst_key);
-        d_run->is_timed = d_run->origin && d_had_stamps;
+        d_run->is_timed = d_run->has_origin && d_had_stamps;
     }
 
     void take_sent(std::span<const sample> samples)
@@ -208,8 +211,8 @@ private:
     void follow_echo_tags()
     {
         if (const auto stamp = stamp_here(echo, d_rx_time)) {
-            if (!d_run->origin) {
-                d_run->origin = stamp;
+            if (!std::exchange(d_run->has_origin, true)) {
+                d_run->origin = *stamp;
                 d_run->origin_time = d_run->assembler.echo_time();
             }
             const instant now = time_of(*stamp);
@@ -241,8 +244,8 @@ private:
         dwell_info info = d_former.form(dwell->sent, dwell->echo, dwell->pulses, d_map);
         info.freq_hz = d_freq_hz;
         info.time_s = static_cast<double>(dwell->time) / d_plan.settings.rate_hz;
-        if (run.is_timed && run.origin) {
-            info.time_s += static_cast<double>(run.origin->seconds) + run.origin->fraction;
+        if (run.is_timed) {
+            info.time_s += static_cast<double>(run.origin.seconds) + run.origin.fraction;
         }
         add_item_tag(0, nitems_written(0), dwell_key(), dwell_to_pmt(info));
         run.assembler.advance();
