@@ -148,7 +148,7 @@ def test_calibration_finds_the_factor(factor, scale):
 
 def test_coded_ber_agrees_with_sionna():
     pytest.importorskip("sionna.phy", reason="sionna-no-rt is not installed")
-    from gnuradio.isac.benchmarks.sionna_link import SionnaLink
+    from gnuradio.isac.benchmarks.evaluation.sionna_link import SionnaLink
 
     theirs = SionnaLink().bit_errors(2048, 6.5)[0].mean() / 128
     assert curves("16qam", snr_db=6.5, errors=20_000).coded[0].ber == pytest.approx(

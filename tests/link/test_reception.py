@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 from gnuradio import isac
-from gnuradio.isac.benchmarks import link_loss
+from gnuradio.isac.benchmarks.link import loss
 from packets import POWER, PULSE, delivered, on_air, payload, receive, statuses, stream
 
 PAYLOADS = [payload(size) for size in (1500, 1, 252, 253, 700)]
@@ -148,14 +148,14 @@ def test_headers_arrive_far_below_the_payloads_threshold():
 
 @pytest.mark.parametrize("fading", ["none", "tdl-a", "tdl-c"])
 def test_loss_is_within_1_db_of_a_receiver_that_is_given_everything(fading):
-    trials = link_loss.trials("16qam", fading, 60)
-    given = link_loss.snr_for_target_loss(
-        trials, lambda trial, snr_db: link_loss.arrives_given_everything(trial, snr_db, "16qam")
+    trials = loss.trials("16qam", fading, 60)
+    given = loss.snr_for_target_loss(
+        trials, lambda trial, snr_db: loss.arrives_given_everything(trial, snr_db, "16qam")
     )
     assert 8 < given < 13
-    assert link_loss.snr_for_target_loss(trials, link_loss.arrives) < given + 1
+    assert loss.snr_for_target_loss(trials, loss.arrives) < given + 1
 
 
 def test_balanced_loses_no_packet_at_10_5_db():
-    trials = link_loss.trials("balanced", "none", 100)
-    assert all(link_loss.arrives(trial, 10.5, **link_loss.BAD_RADIO) for trial in trials)
+    trials = loss.trials("balanced", "none", 100)
+    assert all(loss.arrives(trial, 10.5, **loss.BAD_RADIO) for trial in trials)

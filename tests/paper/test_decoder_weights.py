@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 import torch
 from gnuradio import isac
-from gnuradio.isac.benchmarks.polar_reference import reference_decode
+from gnuradio.isac.benchmarks.polar.reference import reference_decode
 from isac_training import Recipe, train
 from isac_training.decoder import FROZEN, ListDecoder, fit
 

@@ -1,11 +1,11 @@
 import re
 
-from gnuradio.isac.benchmarks import polar
+from gnuradio.isac.benchmarks.polar import codec
 from gnuradio.isac.cli import main
 
 
 def test_bench_prints_both_decoders_and_both_error_rates(capsys, monkeypatch):
-    monkeypatch.setattr(polar, "LENGTHS", (64,))
+    monkeypatch.setattr(codec, "LENGTHS", (64,))
     assert main(["bench"]) == 0
     printed = capsys.readouterr().out
     assert re.search(r"\(64,32\) +8 +[\d.]+ +\d+ \(\d+x\) +\d+ \(\d+x\)", printed)

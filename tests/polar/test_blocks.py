@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 from gnuradio import isac
-from gnuradio.isac.benchmarks.polar import noisy_frames
+from gnuradio.isac.benchmarks.polar.codec import noisy_frames
 from streams import random_bits, run_block, tag
 
 

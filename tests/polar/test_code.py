@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from gnuradio import isac
-from gnuradio.isac.benchmarks.polar_reference import CRC_POWERS, crc_holds, transform
+from gnuradio.isac.benchmarks.polar.reference import CRC_POWERS, crc_holds, transform
 from streams import random_bits
 
 VECTORS = Path(__file__).parents[3] / "shared/data/nr_polar"

@@ -1,4 +1,4 @@
-from gnuradio.isac.benchmarks import fec, nr
+from gnuradio.isac.benchmarks.polar import fec, nr
 
 
 def test_the_fec_suite_times_every_block(monkeypatch):

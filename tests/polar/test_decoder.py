@@ -8,8 +8,8 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 import pytest
 from gnuradio import isac
-from gnuradio.isac.benchmarks.polar import instruction_set, instruction_sets, noisy_frames
-from gnuradio.isac.benchmarks.polar_reference import reference_decode
+from gnuradio.isac.benchmarks.polar.codec import instruction_set, instruction_sets, noisy_frames
+from gnuradio.isac.benchmarks.polar.reference import reference_decode
 
 every_list_size = pytest.mark.parametrize("size", [1, 2, 4, 8, 16, 32])
 

@@ -1,7 +1,7 @@
 from pathlib import Path
 
 import pytest
-from gnuradio.isac.benchmarks.polar import instruction_sets
+from gnuradio.isac.benchmarks.polar.codec import instruction_sets
 from sanitized import ROOT, run_sanitized
 
 KERNELS = ("code", "codec", "crc", "doubles", "plan", "reliability", "kernels")

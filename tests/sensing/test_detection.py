@@ -3,8 +3,8 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from gnuradio import isac
-from gnuradio.isac.benchmarks.radar import PLAIN, ScipyRadar
-from gnuradio.isac.benchmarks.radar_trials import (
+from gnuradio.isac.benchmarks.radar.speed import PLAIN, ScipyRadar
+from gnuradio.isac.benchmarks.radar.trials import (
     data_pulses,
     false_alarms,
     lone_targets,

@@ -4,7 +4,7 @@ import numpy as np
 import pmt
 import pytest
 from gnuradio import blocks, gr, isac
-from gnuradio.isac.benchmarks.radar_trials import data_pulses, scene_at
+from gnuradio.isac.benchmarks.radar.trials import data_pulses, scene_at
 from streams import run_block, source, tag, wait_until
 
 RATE_HZ = 20e6

@@ -4,7 +4,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from gnuradio import isac
-from gnuradio.isac.benchmarks.radar_trials import data_pulses, scene_at
+from gnuradio.isac.benchmarks.radar.trials import data_pulses, scene_at
 from gnuradio.isac.cli import main
 
 SENT = data_pulses("16qam", 600)

@@ -1,4 +1,4 @@
-from gnuradio.isac.benchmarks.radar_shaping import WeakTarget, weighted_pslr_db
+from gnuradio.isac.benchmarks.radar.shaping import WeakTarget, weighted_pslr_db
 
 
 def test_its_weighted_pslr_is_four_and_a_half_db_above_16qams():

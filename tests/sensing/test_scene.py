@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 from gnuradio import isac
-from gnuradio.isac.benchmarks.radar_trials import data_pulses
+from gnuradio.isac.benchmarks.radar.trials import data_pulses
 from streams import run_block
 
 LIGHT_MPS = 299_792_458

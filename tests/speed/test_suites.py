@@ -10,19 +10,10 @@ from pathlib import Path
 import numpy as np
 import pytest
 from gnuradio import isac
-from gnuradio.isac.benchmarks import (
-    SPEED_SUITES,
-    SUITES,
-    blocks,
-    commands,
-    functions,
-    loopback,
-    models,
-    page,
-    peers,
-    processes,
-)
-from gnuradio.isac.benchmarks.workload import Workload
+from gnuradio.isac.benchmarks import SPEED_SUITES, SUITES
+from gnuradio.isac.benchmarks.harness import page, processes
+from gnuradio.isac.benchmarks.interfaces import blocks, commands, functions, loopback, models, peers
+from gnuradio.isac.benchmarks.interfaces.workload import Workload
 from gnuradio.isac.cli import COMMANDS, main
 
 PAGE = Path(__file__).parents[2] / "docs/speed.md"
@@ -49,7 +40,9 @@ def test_every_public_block_and_function_has_a_benchmark():
     rows = [*functions.BY_PULSE, *functions.BY_PACKET, *blocks.CASES, *models.BLOCKS]
     timed = set(re.findall(r"\w+", " ".join(rows)))
     for name, suite in IN_OTHER_SUITES.items():
-        source = inspect.getsource(import_module(f"gnuradio.isac.benchmarks.{suite}"))
+        source = inspect.getsource(
+            import_module(f"gnuradio.isac.benchmarks.{SUITES[suite].module}")
+        )
         assert re.search(rf"\b{name}[(,.]", source)
     assert set(BEHIND_COMMANDS.values()) <= set(COMMANDS)
     known = timed.union(IN_OTHER_SUITES, BEHIND_COMMANDS, DESCRIPTIONS, NEED_A_SCREEN, NEED_A_RADIO)
@@ -98,7 +91,6 @@ def test_a_page_gets_new_tables_and_keeps_its_text(tmp_path, monkeypatch, capsys
 
 def test_a_page_without_its_marks_is_refused_before_measuring(tmp_path, capsys):
     page.check_marks(PAGE, SPEED_SUITES)
-    assert set(SPEED_SUITES) <= set(SUITES)
     damaged = tmp_path / "page.md"
     damaged.write_text(PAGE.read_text().replace(page.END_MARK, "", 1))
     assert main(["bench", "speed", "--page", str(damaged)]) == 1

@@ -2,40 +2,35 @@
 
 from typing import NamedTuple
 
-SUITES = (
-    "polar",
-    "fec",
-    "nr",
-    "evaluation",
-    "cluster",
-    "radar",
-    "detection",
-    "link",
-    "link_loss",
-    "link_air",
-    "models",
-    "channels",
-    "functions",
-    "blocks",
-    "loopback",
-    "commands",
-)
-# For docs/speed.md: the function that gives a suite's tables of speed alone, and its `full`.
-SPEED_SUITES = {
-    "functions": ("tables", False),
-    "blocks": ("tables", False),
-    "models": ("tables", True),
-    "loopback": ("tables", True),
-    "commands": ("tables", True),
-    "polar": ("speed_tables", True),
-    "nr": ("tables", True),
-    "fec": ("tables", True),
-    "link": ("tables", True),
-    "radar": ("tables", True),
-    "channels": ("tables", False),
-    "evaluation": ("speed_tables", False),
-    "cluster": ("tables", False),
+
+class Suite(NamedTuple):
+    """`speed` names the function that gives its tables of speed alone, for docs/speed.md, and
+    `speed_is_full` is that function's argument there."""
+
+    module: str
+    speed: str | None = "tables"
+    speed_is_full: bool = True
+
+
+SUITES = {
+    "functions": Suite("interfaces.functions", speed_is_full=False),
+    "blocks": Suite("interfaces.blocks", speed_is_full=False),
+    "models": Suite("interfaces.models"),
+    "loopback": Suite("interfaces.loopback"),
+    "commands": Suite("interfaces.commands"),
+    "polar": Suite("polar.codec", "speed_tables"),
+    "nr": Suite("polar.nr"),
+    "fec": Suite("polar.fec"),
+    "link": Suite("link.speed"),
+    "link_loss": Suite("link.loss", speed=None),
+    "link_air": Suite("link.air", speed=None),
+    "radar": Suite("radar.speed"),
+    "detection": Suite("radar.detection", speed=None),
+    "channels": Suite("link.channels", speed_is_full=False),
+    "evaluation": Suite("evaluation.sweeps", "speed_tables", speed_is_full=False),
+    "cluster": Suite("evaluation.cluster", speed_is_full=False),
 }
+SPEED_SUITES = [name for name, suite in SUITES.items() if suite.speed]
 
 
 class Table(NamedTuple):

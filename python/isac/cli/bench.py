@@ -15,7 +15,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "suite",
         nargs="?",
         choices=(*SUITES, "speed", "all"),
-        default=SUITES[0],
+        default="polar",
         help="what to measure; speed is every table of speed, and all adds those of accuracy "
         "(default: %(default)s)",
     )
@@ -37,20 +37,21 @@ def _shown(tables: Iterable[Table]) -> list[Table]:
 
 
 def run(args: argparse.Namespace) -> None:
-    from ..benchmarks import page
-    from ..benchmarks.timing import on_cores
+    from ..benchmarks.harness import page
+    from ..benchmarks.harness.timing import on_cores
 
-    names = {"speed": list(SPEED_SUITES), "all": list(SUITES)}.get(args.suite, [args.suite])
+    names = {"speed": SPEED_SUITES, "all": list(SUITES)}.get(args.suite, [args.suite])
     if args.page:
         if not set(names) <= set(SPEED_SUITES):
             raise ValueError(f"--page takes speed, or one of {', '.join(SPEED_SUITES)}")
         page.check_marks(args.page, ["machine", *names])
     machine = _shown([page.machine()]) if args.page or len(names) > 1 else []
     for name in names:
-        suite = import_module(f".{name}", benchmarks.__name__)
-        function, full = "tables", args.full
-        if args.page or args.suite == "speed":
-            function, full = SPEED_SUITES[name]
+        module, speed, speed_is_full = SUITES[name]
+        suite = import_module(f".{module}", benchmarks.__name__)
+        function, full = "tables", False
+        if speed and (args.page or args.suite == "speed"):
+            function, full = speed, speed_is_full
         if len(names) > 1:
             print(f"== {name} ==\n", flush=True)
         with on_cores(1):

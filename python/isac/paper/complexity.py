@@ -8,7 +8,7 @@ import numpy as np
 import onnx
 from onnx.reference import ReferenceEvaluator
 
-from ..benchmarks.timing import seconds_per_call
+from ..benchmarks.harness.timing import seconds_per_call
 from ..evaluation.scheme import CodedModel
 from ..model import Model
 from ..ofdm import Samples

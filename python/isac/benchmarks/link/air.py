@@ -5,11 +5,11 @@ from typing import Any
 
 import numpy as np
 
-from ..correlation import pslr_db
-from ..link import build_frame
-from ..model import shipped_models
-from . import Table
-from .link_loss import BAD_RADIO, FORMAT, RATE_HZ, arrives, received, trials
+from ...correlation import pslr_db
+from ...link import build_frame
+from ...model import shipped_models
+from .. import Table
+from .loss import BAD_RADIO, FORMAT, RATE_HZ, arrives, received, trials
 
 SPECTRUM_BINS = 1280
 BIN_HZ = RATE_HZ / SPECTRUM_BINS

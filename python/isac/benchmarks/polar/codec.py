@@ -9,11 +9,11 @@ import numpy as np
 from gnuradio import fec, gr
 from numpy.typing import NDArray
 
-from .. import _native
-from ..polar import Bits, PolarCode, polar_scl_decoder
-from . import Table
-from .polar_reference import reference_decode
-from .timing import seconds_per_call, seconds_per_item
+from ... import _native
+from ...polar import Bits, PolarCode, polar_scl_decoder
+from .. import Table
+from ..harness.timing import seconds_per_call, seconds_per_item
+from .reference import reference_decode
 
 LENGTHS = (64, 256, 1024)
 LIST_SIZES = (1, 2, 4, 8, 16, 32)

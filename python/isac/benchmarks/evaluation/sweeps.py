@@ -7,13 +7,13 @@ from importlib.util import find_spec
 
 import numpy as np
 
-from ..evaluation.channels import CHANNELS
-from ..evaluation.link import Link, count_errors
-from ..evaluation.rates import Tally
-from ..evaluation.scheme import CodedModel
-from ..evaluation.workers import Workers
-from ..model import Model, shipped_models
-from . import Table
+from ...evaluation.channels import CHANNELS
+from ...evaluation.link import Link, count_errors
+from ...evaluation.rates import Tally
+from ...evaluation.scheme import CodedModel
+from ...evaluation.workers import Workers
+from ...model import Model, shipped_models
+from .. import Table
 
 SWEEP_DB = (6.0, 7.0, 8.0, 9.0, 10.0)
 SWEEP_PULSES = 30_000

@@ -9,14 +9,14 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import optimize
 
-from .._native import PulseFormat
-from ..correlation import range_profiles
-from ..display.figure import plain, saved_figure, series_style
-from ..impairments import impair
-from ..ofdm import Samples
-from ..sensing.processing import RadarProcessor
-from ..sensing.settings import RadarSettings
-from .radar_trials import data_pulses
+from ..._native import PulseFormat
+from ...correlation import range_profiles
+from ...display.figure import plain, saved_figure, series_style
+from ...impairments import impair
+from ...ofdm import Samples
+from ...sensing.processing import RadarProcessor
+from ...sensing.settings import RadarSettings
+from .trials import data_pulses
 
 LONE_PULSE = PulseFormat(64, 16, zero_guard=True, oversampling=2, silence=80)
 STRONG_SNR_DB = 60

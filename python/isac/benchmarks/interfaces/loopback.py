@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 
-from ..model import shipped_models
-from . import Table, figure
-from .processes import run_python
-from .timing import on_cores
+from ...model import shipped_models
+from .. import Table, figure
+from ..harness.processes import run_python
+from ..harness.timing import on_cores
 
 USUAL_PULSES = 50_000
 _RUN = """

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 
-from ..polar import PolarCode
-from . import Table
-from .polar import BATCH_LLRS, block_mbps, noisy_frames, numpy_mbps
-from .timing import seconds_per_call
+from ...polar import PolarCode
+from .. import Table
+from ..harness.timing import seconds_per_call
+from .codec import BATCH_LLRS, block_mbps, noisy_frames, numpy_mbps
 
 EBN0_DB = 3
 UPLINK_SIZES = ((100, 200), (100, 432), (400, 864), (1001, 2401))

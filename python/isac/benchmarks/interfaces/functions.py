@@ -8,17 +8,18 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..correlation import acf, pslr_db, range_profiles
-from ..impairments import impair
-from ..link import FrameReceiver, build_frame
-from ..ofdm import Samples, apply_channel, equalize, ofdm_demodulate, ofdm_modulate
-from ..recordings import Recording, RecordingWriter
-from ..sensing.calibration import measure_delay
-from ..sensing.processing import RadarProcessor, cancel_clutter, detect_targets, range_doppler_maps
-from ..sensing.scene import simulate_echo
-from ..transfer import FileAssembler, FilePackets
-from . import Table, figure, peers
-from .timing import seconds_per_call
+from ...correlation import acf, pslr_db, range_profiles
+from ...impairments import impair
+from ...link import FrameReceiver, build_frame
+from ...ofdm import Samples, apply_channel, equalize, ofdm_demodulate, ofdm_modulate
+from ...recordings import Recording, RecordingWriter
+from ...sensing.calibration import measure_delay
+from ...sensing.processing import RadarProcessor, cancel_clutter, detect_targets, range_doppler_maps
+from ...sensing.scene import simulate_echo
+from ...transfer import FileAssembler, FilePackets
+from .. import Table, figure
+from ..harness.timing import seconds_per_call
+from . import peers
 from .workload import CODE, NOISE_VAR, RADAR, SNR_DB, Workload
 
 USUAL_PULSES = 1024

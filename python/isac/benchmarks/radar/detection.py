@@ -4,10 +4,10 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
-from ..sensing.settings import RadarSettings
-from . import Table
-from .radar_shaping import WeakTarget, weighted_pslr_db
-from .radar_trials import false_alarms, lone_targets, under_leakage
+from ...sensing.settings import RadarSettings
+from .. import Table
+from .shaping import WeakTarget, weighted_pslr_db
+from .trials import false_alarms, lone_targets, under_leakage
 
 DEFAULT = RadarSettings()
 SHORT = RadarSettings(dwell_pulses=256)

@@ -9,10 +9,10 @@ import pmt
 from gnuradio import blocks, fec, gr
 from numpy.typing import NDArray
 
-from ..polar import PolarCode
-from ..polar_fec_api import polar_fec_decoder, polar_fec_encoder
-from . import Table
-from .polar import LENGTHS, noisy_frames
+from ...polar import PolarCode
+from ...polar_fec_api import polar_fec_decoder, polar_fec_encoder
+from .. import Table
+from .codec import LENGTHS, noisy_frames
 
 LIST_SIZE = 8
 PACKET_LLRS = 8192

@@ -9,10 +9,10 @@ from pathlib import Path
 
 from gnuradio import gr
 
-from .. import _native
-from ..display.table import format_markdown
-from ..files import replacing
-from . import Table
+from ... import _native
+from ...display.table import format_markdown
+from ...files import replacing
+from .. import Table
 from .timing import ALL_CORES
 
 END_MARK = "<!-- end -->"

@@ -8,14 +8,14 @@ import numpy as np
 from gnuradio import blocks, digital, gr
 from numpy.typing import NDArray
 
-from ..blocks.receiver import receiver
-from ..blocks.transmitter import transmitter
-from ..impairments import impair
-from ..link import build_frame
-from ..link.frames import DEFAULT_AMPLITUDE
-from ..model import shipped_models
-from . import Table, figure
-from .timing import on_cores, quiet_log
+from ...blocks.receiver import receiver
+from ...blocks.transmitter import transmitter
+from ...impairments import impair
+from ...link import build_frame
+from ...link.frames import DEFAULT_AMPLITUDE
+from ...model import shipped_models
+from .. import Table, figure
+from ..harness.timing import on_cores, quiet_log
 
 PACKET_BYTES = 1500
 STOCK_PACKET_BYTES = 860  # at other lengths the stock receiver loses packets or hangs

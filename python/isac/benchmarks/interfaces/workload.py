@@ -5,11 +5,11 @@ from functools import cache, cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from ..model import Model
-from ..ofdm import Samples, apply_channel, ofdm_modulate
-from ..polar import Bits, PolarCode
-from ..sensing.scene import Scene, simulate_echo
-from ..sensing.settings import AIR_FORMAT, RadarSettings
+from ...model import Model
+from ...ofdm import Samples, apply_channel, ofdm_modulate
+from ...polar import Bits, PolarCode
+from ...sensing.scene import Scene, simulate_echo
+from ...sensing.settings import AIR_FORMAT, RadarSettings
 
 SNR_DB = 11.0
 NOISE_VAR = 10 ** (-SNR_DB / 10)

@@ -10,14 +10,14 @@ from typing import Any, NamedTuple
 import numpy as np
 from gnuradio import blocks, channels, digital, fec, fft, gr, trellis
 
-from .. import _native
-from ..blocks.radar import cfar_detector, radar, range_doppler, scene_simulator
-from ..impairments import air_channel
-from ..polar import polar_encoder, polar_scl_decoder
-from ..recordings import Recording, RecordingWriter, recording_sink, recording_source
-from . import Table, figure
+from ... import _native
+from ...blocks.radar import cfar_detector, radar, range_doppler, scene_simulator
+from ...impairments import air_channel
+from ...polar import polar_encoder, polar_scl_decoder
+from ...recordings import Recording, RecordingWriter, recording_sink, recording_source
+from .. import Table, figure
+from ..harness.timing import quiet_log
 from .functions import write_recording
-from .timing import quiet_log
 from .workload import CODE, NOISE_VAR, RADAR, SNR_DB, Workload
 
 SAMPLE = gr.sizeof_gr_complex

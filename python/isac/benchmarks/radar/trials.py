@@ -8,13 +8,13 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy import optimize, stats
 
-from .._native import PulseFormat
-from ..model import Model
-from ..ofdm import Samples, ofdm_modulate
-from ..sensing.dwell import Detection
-from ..sensing.processing import RadarProcessor
-from ..sensing.scene import Scene, Target, simulate_echo
-from ..sensing.settings import AIR_FORMAT, LIGHT_SPEED_MPS, RadarSettings
+from ..._native import PulseFormat
+from ...model import Model
+from ...ofdm import Samples, ofdm_modulate
+from ...sensing.dwell import Detection
+from ...sensing.processing import RadarProcessor
+from ...sensing.scene import Scene, Target, simulate_echo
+from ...sensing.settings import AIR_FORMAT, LIGHT_SPEED_MPS, RadarSettings
 
 AMPLITUDE = 0.2
 

@@ -5,11 +5,11 @@ from importlib.util import find_spec
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from ..cli import COMMANDS
-from . import Table
+from ...cli import COMMANDS
+from .. import Table
+from ..harness.processes import Usage, run_python
+from ..harness.timing import on_cores
 from .functions import PACKET, write_recording
-from .processes import Usage, run_python
-from .timing import on_cores
 from .workload import Workload
 
 _MAIN = "from gnuradio.isac.cli import main; sys.exit(main())"

@@ -10,9 +10,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ..evaluation import evaluate
-from . import Table
-from .timing import ALL_CORES
+from ...evaluation import evaluate
+from .. import Table
+from ..harness.timing import ALL_CORES
 
 MODEL = "balanced"
 PULSES_A_CORE = 200_000
@@ -70,7 +70,7 @@ class _Timings:
 def _time_workers(timings: _Timings, counts: list[int]) -> None:
     import psutil  # comes with Dask
 
-    from .local_cluster import LocalCluster
+    from ..harness.local_cluster import LocalCluster
 
     with LocalCluster() as cluster:
         for count in counts:

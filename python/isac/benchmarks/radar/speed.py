@@ -10,14 +10,14 @@ import scipy.fft
 import scipy.ndimage
 from gnuradio import blocks, gr
 
-from ..blocks.radar import radar
-from ..ofdm import Samples
-from ..sensing.processing import RadarProcessor
-from ..sensing.scene import Scene, simulate_echo
-from ..sensing.settings import AIR_FORMAT, RadarSettings
-from . import Table
-from .radar_trials import data_pulses, scene_at
-from .timing import seconds_per_call
+from ...blocks.radar import radar
+from ...ofdm import Samples
+from ...sensing.processing import RadarProcessor
+from ...sensing.scene import Scene, simulate_echo
+from ...sensing.settings import AIR_FORMAT, RadarSettings
+from .. import Table
+from ..harness.timing import seconds_per_call
+from .trials import data_pulses, scene_at
 
 PULSES, CELLS = 256, 96
 TRAINING_ROWS, GUARD_ROWS = 64, 3

@@ -6,8 +6,8 @@ from numpy.typing import NDArray
 from sionna.phy import channel, config, mapping, ofdm
 from sionna.phy.fec import polar
 
-from ..model import Model
-from ..polar import PolarCode
+from ...model import Model
+from ...polar import PolarCode
 
 CARRIERS = 64
 CODEWORDS = 4

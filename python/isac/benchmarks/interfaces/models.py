@@ -8,13 +8,14 @@ from typing import Any
 from gnuradio import blocks as stock
 from gnuradio import digital
 
-from ..blocks.demapper import ae_demapper
-from ..blocks.mapper import mapper
-from ..model import Model, shipped_models
-from ..model.graph import check_provider
-from . import Table, blocks, figure
+from ...blocks.demapper import ae_demapper
+from ...blocks.mapper import mapper
+from ...model import Model, shipped_models
+from ...model.graph import check_provider
+from .. import Table, figure
+from ..harness.timing import seconds_per_call
+from . import blocks
 from .functions import BUDGET_S, USUAL_PULSES, Call
-from .timing import seconds_per_call
 from .workload import NOISE_VAR, Workload
 
 

@@ -8,11 +8,11 @@ from typing import Any
 import numpy as np
 from gnuradio import blocks, channels, gr
 
-from ..display.evaluation_tables import number
-from ..evaluation import evaluate
-from ..impairments import AirChannel, air_channel
-from . import Table
-from .timing import seconds_per_call
+from ...display.evaluation_tables import number
+from ...evaluation import evaluate
+from ...impairments import AirChannel, air_channel
+from .. import Table
+from ..harness.timing import seconds_per_call
 
 MODELS = ("16qam", "balanced")
 SNR_DB = 11.0

@@ -7,13 +7,13 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ..impairments import AirChannel
-from ..link import FrameReceiver, SentFrame, air_format, build_frame
-from ..link.frames import DEFAULT_AMPLITUDE
-from ..link.models import load
-from ..ofdm import ofdm_demodulate
-from ..polar import PolarCode
-from . import Table
+from ...impairments import AirChannel
+from ...link import FrameReceiver, SentFrame, air_format, build_frame
+from ...link.frames import DEFAULT_AMPLITUDE
+from ...link.models import load
+from ...ofdm import ofdm_demodulate
+from ...polar import PolarCode
+from .. import Table
 
 FORMAT = air_format()
 RATE_HZ = 20e6

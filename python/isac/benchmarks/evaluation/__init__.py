@@ -1,0 +1,1 @@
+"""`evaluate`: its speed beside Sionna, and how it scales over threads and Dask."""

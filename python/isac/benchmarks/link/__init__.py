@@ -1,0 +1,1 @@
+"""The packet link and its channels: speed, packet loss and the signal on the air."""

@@ -1,0 +1,1 @@
+"""Polar codes: speed beside gr-fec, and error rates beside a textbook decoder."""

@@ -1,0 +1,1 @@
+"""The radar: its speed, and how well it detects."""
