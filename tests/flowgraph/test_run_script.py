@@ -37,5 +37,6 @@ def test_the_environments_path_has_no_space(folder, home, asked_of_conda, tmp_pa
 
 def test_gpu_replaces_both_cpu_builds(asked_of_conda):
     lines = asked_of_conda("a", "--gpu")["--file"].read_text().splitlines()
-    packages = " ".join(line.partition("#")[0] for line in lines)
-    assert "pytorch-gpu" in packages and "cuda" in packages and "cpu" not in packages
+    packages = [line.partition("#")[0].strip(" -") for line in lines]
+    assert {"onnxruntime-gpu", "torch"} <= set(packages[packages.index("pip:") :])
+    assert not any("cpu" in package for package in packages)
