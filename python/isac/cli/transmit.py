@@ -64,7 +64,9 @@ def _sink(args: argparse.Namespace, format: PulseFormat, samples: int) -> Iterat
             yield [radios.sink]
             radios.sink.drain()
         # A fault spoils one packet of one pass, so fewer faults than passes lose nothing.
-        if (faults := len(radios.sink.faults)) >= args.repeat:
+        counts = radios.sink.counters()
+        faults = counts["late_bursts"] + counts["underflows"] + counts["sequence_errors"]
+        if faults >= args.repeat:
             raise RuntimeError(
                 f"{args.file} may not have been sent whole, since the radio spoilt {faults:,} of "
                 "its packets; send it again, or use --repeat"
