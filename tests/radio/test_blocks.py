@@ -1,5 +1,7 @@
 """gr-uhd's own blocks on the fake device, through usrp_sink and usrp_source."""
 
+import subprocess
+import sys
 import time
 from types import SimpleNamespace
 
@@ -127,6 +129,31 @@ def test_an_overflow_is_counted_and_recorded_but_a_repeated_time_tag_is_no_loss(
         assert [capture.start for capture in recording.captures] == [0, 5000]
         assert recording.captures[1].gap == source.counters()["lost_samples"]
         assert (recording.captures[0].gain_db, recording.frequency_hz) == (38, 5.8e9)
+
+
+ENDS_IN_MID_STREAM = """
+import ctypes, sys, threading
+libc = ctypes.CDLL(None)
+libc.__cxa_atexit(libc.usleep, 500_000, None)  # lingers once GNU Radio's statics are destroyed
+from gnuradio import gr, isac
+
+sink = isac.usrp_sink(isac.RadioSettings(sys.argv[1], 5.8e9, 2e6))
+sender = isac.transmitter("16qam", burst_pulses=20)
+graph = gr.top_block()
+graph.connect(sender, sink)
+threading.Thread(target=lambda graph: threading.Event().wait(), args=[graph], daemon=True).start()
+graph.start()
+while not sink.counters()["completed"]:
+    libc.usleep(1000)
+graph.stop()
+graph.wait()
+"""
+
+
+@isolated
+def test_a_program_ends_cleanly_while_the_radio_still_reports(tmp_path):
+    """A daemon thread keeps the blocks alive to the end, as the Companion's probes do."""
+    subprocess.run([sys.executable, "-c", ENDS_IN_MID_STREAM, device(tmp_path)], check=True)
 
 
 @isolated

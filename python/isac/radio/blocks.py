@@ -19,6 +19,7 @@ from .tuner import RadioError, RadioSettings, Tuner
 CALL_SAMPLES = 1 << 15  # in one call to UHD
 INPUT_BUFFER_S = 0.2
 LAST_REPORT_S = 0.3  # gr-uhd looks for the radio's reports only every 0.2 s
+MOST_LAST_REPORTS = 5  # times that long outlast the lead and the radio's queue
 KEEP_UP = "lower the rate, close other programs, and use USB 3 or the wire format sc8"
 _ONE_STREAM = gr.io_signature(1, 1, gr.sizeof_gr_complex)
 
@@ -27,11 +28,23 @@ def _many(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'s' * (count != 1)}"
 
 
+# gr-uhd's sink reports from a thread that runs until the block is freed. That thread aborts if a
+# subscriber is gone, and crashes if a report comes while the process exits.
 def _unsubscribe_all(usrp: Any) -> None:
-    """gr-uhd's sink reports from a thread of its own, and aborts if a subscriber is gone."""
     port = pmt.intern("async_msgs")
     while pmt.is_pair(subscribers := usrp.message_subscribers(port)):
         usrp.message_port_unsub(port, pmt.car(subscribers))
+
+
+def _unsubscribe_once_silent(usrp: Any, timer: BurstTimer, events: TransmitEvents) -> None:
+    heard = None
+    for _ in range(MOST_LAST_REPORTS if timer.counts["bursts"] else 0):
+        events.take_leftovers()
+        if events.counts.total() == heard:
+            break
+        heard = events.counts.total()
+        time.sleep(LAST_REPORT_S)
+    _unsubscribe_all(usrp)
 
 
 class _Direction:
@@ -149,7 +162,9 @@ class usrp_sink(_Direction, gr.hier_block2):  # type: ignore[misc]
         self.connect(self._tap, self)
         export_output(self, "faults", self.tuner.usrp, "async_msgs")
         self.msg_connect(self.tuner.usrp, "async_msgs", self._events, "events")
-        weakref.finalize(self, _unsubscribe_all, self.tuner.usrp)
+        self._unless_closed = weakref.finalize(
+            self, _unsubscribe_once_silent, self.tuner.usrp, self._tap, self._events
+        )
         if settings.frequency_hz is not None:
             self._tap.may_send.set()
 
@@ -192,6 +207,7 @@ class usrp_sink(_Direction, gr.hier_block2):  # type: ignore[misc]
                 break
             time.sleep(0.01)
             self._events.take_leftovers()
+        self._unless_closed.detach()
         _unsubscribe_all(self.tuner.usrp)
         if self._tap.writer:
             self._tap.writer.fields["faults"] = self._events.faults
