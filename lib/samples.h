@@ -15,6 +15,18 @@ inline float power(sample value)
     return value.real() * value.real() + value.imag() * value.imag();
 }
 
+/// a·b, without the checks for NaN that keep operator* from vectorising.
+inline sample times(sample a, sample b)
+{
+    return {a.real() * b.real() - a.imag() * b.imag(), a.real() * b.imag() + a.imag() * b.real()};
+}
+
+/// a·conj(b)
+inline sample times_conj(sample a, sample b)
+{
+    return times(a, std::conj(b));
+}
+
 /// False for NaN and infinity.
 inline bool is_finite(float value)
 {

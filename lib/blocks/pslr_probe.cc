@@ -3,10 +3,10 @@
 
 #include "blocks/frame_block.h"
 #include "blocks/streams.h"
-#include "channel/vector_math.h"
 #include "radar/autocorrelator.h"
 #include "radar/pslr_tally.h"
 #include "require.h"
+#include "vector/sample_math.h"
 
 #include <mutex>
 

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #include "channel/delay_line.h"
 
-#include "channel/vector_math.h"
+#include "vector/sample_math.h"
 
 #include <algorithm>
 #include <array>

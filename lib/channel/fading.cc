@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #include "channel/fading.h"
 
-#include "channel/vector_math.h"
+#include "vector/sample_math.h"
 
 #include <numeric>
 

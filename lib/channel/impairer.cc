@@ -2,7 +2,7 @@
 #include "channel/impairer.h"
 
 #include "channel/noise.h"
-#include "channel/vector_math.h"
+#include "vector/sample_math.h"
 
 #include <algorithm>
 

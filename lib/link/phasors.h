@@ -5,33 +5,13 @@
 
 #include <algorithm>
 #include <cmath>
-#include <cstring>
 #include <numbers>
 #include <span>
-
-// For the loops that touch every sample. AVX2 has no fused multiply-add, so all round alike.
-#if defined(__x86_64__) && defined(__gnu_linux__) && !defined(__clang__)
-#define ISAC_WIDE [[gnu::target_clones("avx2", "default"), gnu::flatten]]
-#else
-#define ISAC_WIDE
-#endif
 
 namespace gr::isac::link
 {
 
 constexpr double turn = 2 * std::numbers::pi;
-
-/// a·b, without the checks for NaN that keep operator* from vectorising.
-inline sample times(sample a, sample b)
-{
-    return {a.real() * b.real() - a.imag() * b.imag(), a.real() * b.imag() + a.imag() * b.real()};
-}
-
-/// a·conj(b)
-inline sample times_conj(sample a, sample b)
-{
-    return times(a, std::conj(b));
-}
 
 inline sample phasor(double radians)
 {
@@ -67,31 +47,6 @@ inline void fold(std::span<const sample> samples, size_t first, std::span<sample
         done += count;
         first += count;
     }
-}
-
-/// Two samples, for sums, which the compiler may not reorder into vectors by itself.
-using sample_pair = float __attribute__((vector_size(16)));
-
-inline sample_pair load_pair(const sample* from)
-{
-    sample_pair value;
-    std::memcpy(&value, from, sizeof(value));
-    return value;
-}
-
-inline sample_pair twice(sample value)
-{
-    return sample_pair{value.real(), value.imag(), value.real(), value.imag()};
-}
-
-inline sample_pair swap_parts(sample_pair values)
-{
-    return sample_pair{values[1], values[0], values[3], values[2]};
-}
-
-inline sample total(sample_pair values)
-{
-    return {values[0] + values[2], values[1] + values[3]};
 }
 
 /// Σ a[n]·conj(b[n])

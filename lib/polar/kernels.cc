@@ -5,7 +5,7 @@
 #include <gnuradio/isac/polar_code.h>
 
 #include "require.h"
-#include "vector_targets.h"
+#include "vector/targets.h"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "polar/kernels.cc"

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #include "radar/cfar_scan.h"
 
-#include "vector_targets.h"
+#include "vector/targets.h"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "radar/cfar_scan.cc"

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 // Radix-2² transforms: decimation in frequency forwards, and its transpose backwards.
 #include "radar/lanes.h"
-#include "vector_targets.h"
+#include "vector/targets.h"
 
 #include <bit>
 #include <numbers>

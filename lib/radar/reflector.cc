@@ -2,9 +2,9 @@
 #include "radar/reflector.h"
 
 #include "channel/oscillator.h"
-#include "channel/vector_math.h"
 #include "radar/radar_plan.h"
 #include "require.h"
+#include "vector/sample_math.h"
 
 namespace gr::isac
 {

@@ -3,6 +3,9 @@
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+Bits = NDArray[np.uint8]
+Samples = NDArray[np.complex64]
+
 
 def _rows(
     name: str, values: ArrayLike, width: int | None, kinds: str, wanted: str

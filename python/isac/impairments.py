@@ -8,9 +8,8 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from . import _native
-from .arrays import complex_stream
+from .arrays import Samples, complex_stream
 
-Samples = NDArray[np.complex64]
 FADINGS = ("none", "tdl-a", "tdl-b", "tdl-c", "tdl-d", "tdl-e")
 
 

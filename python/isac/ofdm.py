@@ -5,9 +5,8 @@ from numpy.typing import ArrayLike, NDArray
 
 from . import _native
 from ._native import PulseFormat
-from .arrays import complex_rows
+from .arrays import Samples, complex_rows
 
-Samples = NDArray[np.complex64]
 DEFAULT_FORMAT = PulseFormat()
 
 

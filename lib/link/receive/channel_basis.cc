@@ -2,6 +2,7 @@
 #include "link/receive/channel_basis.h"
 
 #include "link/phasors.h"
+#include "vector/wide.h"
 
 #include <algorithm>
 #include <array>

@@ -3,6 +3,7 @@
 
 #include "link/phasors.h"
 #include "link/receive/time_smoother.h"
+#include "vector/wide.h"
 
 #include <utility>
 

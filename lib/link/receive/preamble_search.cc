@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #include "link/receive/preamble_search.h"
 
-#include "link/phasors.h"
+#include "vector/sample_pair.h"
 
 namespace gr::isac::link
 {

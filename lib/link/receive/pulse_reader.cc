@@ -2,6 +2,8 @@
 #include "link/receive/pulse_reader.h"
 
 #include "link/phasors.h"
+#include "vector/sample_pair.h"
+#include "vector/wide.h"
 
 namespace gr::isac::link
 {

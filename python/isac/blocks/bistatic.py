@@ -8,7 +8,7 @@ import numpy as np
 import pmt
 from gnuradio import gr
 
-from ..ofdm import Samples
+from ..arrays import Samples
 from ..sensing.bistatic import BistaticProcessor
 from ..sensing.dwell import Dwell
 from ..sensing.settings import RadarSettings

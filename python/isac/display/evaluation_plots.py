@@ -10,10 +10,11 @@ from matplotlib.axes import Axes
 from matplotlib.colors import PowerNorm
 
 from .._native import PulseFormat
+from ..arrays import Samples
 from ..evaluation.curves import CurvePoint
 from ..evaluation.results import Evaluation, Result
 from ..evaluation.sensing import ACF_VARIANTS, FLOOR, power, random_symbols
-from ..ofdm import Samples, ofdm_modulate
+from ..ofdm import ofdm_modulate
 from .figure import plain, saved_figure, series_style
 
 SHOWN_SYMBOLS = 1 << 17

@@ -8,7 +8,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from numpy.typing import NDArray
 
-from ..correlation import acf, pslr_db
+from ..sensing.correlation import acf, pslr_db
 from ..sensing.dwell import Dwell
 from .figure import COLOURS, plain, saved_figure
 from .radar import draw_map

@@ -11,7 +11,8 @@ from numpy.typing import NDArray
 
 from .. import _native
 from .._native import PulseFormat
-from ..ofdm import Samples, apply_channel, equalize, ofdm_demodulate, ofdm_modulate
+from ..arrays import Samples
+from ..ofdm import apply_channel, equalize, ofdm_demodulate, ofdm_modulate
 
 Floats = NDArray[np.float32]
 Channel = Callable[[Samples, float, int, int], tuple[Samples, Floats]]

@@ -10,9 +10,10 @@ from functools import partial
 import numpy as np
 
 from .._native import PulseFormat
-from ..correlation import range_profiles
+from ..arrays import Samples
 from ..impairments import AirChannel, Impairments
-from ..ofdm import Samples, equalize, ofdm_demodulate, ofdm_modulate
+from ..ofdm import equalize, ofdm_demodulate, ofdm_modulate
+from ..sensing.correlation import range_profiles
 from .channels import Floats
 from .parts import Parts, batches
 from .scheme import Scheme

@@ -8,8 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.special import expit
 
-from ..ofdm import Samples
-from ..polar import Bits
+from ..arrays import Bits, Samples
 from .channels import Floats
 from .link import Link
 from .parts import BATCH_SYMBOLS, Parts, batches, bit_source

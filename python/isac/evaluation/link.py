@@ -6,9 +6,8 @@ from functools import partial
 import numpy as np
 from numpy.typing import NDArray
 
+from ..arrays import Bits, Samples
 from ..impairments import Impairments
-from ..ofdm import Samples
-from ..polar import Bits
 from .channels import CHANNELS, Floats
 from .impaired import impaired
 from .parts import Parts, batches, bit_source

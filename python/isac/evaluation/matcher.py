@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from ..polar import Bits
+from ..arrays import Bits
 
 Letters = NDArray[np.uint8]
 

@@ -7,10 +7,10 @@ from typing import Literal, Protocol
 import numpy as np
 from numpy.typing import NDArray
 
+from ..arrays import Bits, Samples
 from ..model import Model
 from ..model.constellations import BASELINES
-from ..ofdm import Samples
-from ..polar import Bits, PolarCode
+from ..polar import PolarCode
 from .channels import Floats
 
 CODES = ("paper", "pulse")

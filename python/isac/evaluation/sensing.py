@@ -10,8 +10,9 @@ import scipy.fft
 from numpy.typing import ArrayLike, NDArray
 
 from .._native import PulseFormat
-from ..correlation import acf
-from ..ofdm import Samples, ofdm_modulate
+from ..arrays import Samples
+from ..ofdm import ofdm_modulate
+from ..sensing.correlation import acf
 from .channels import Floats
 from .parts import Parts, batches, bit_source
 from .rates import NORMAL_95

@@ -13,11 +13,11 @@ from numpy.typing import NDArray
 from scipy.special import logsumexp
 
 from .. import _native
+from ..arrays import Bits, Samples
 from ..model.constellations import BASELINES
 from ..model.demapping import EXACT_TOLERANCE
 from ..model.mapping import label_bits
-from ..ofdm import Samples
-from ..polar import Bits, PolarCode
+from ..polar import PolarCode
 from .channels import Floats
 from .matcher import SphereMatcher
 from .scheme import PAPER_CODE, random_bits

@@ -11,9 +11,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from .._native import PulseFormat
+from ..arrays import Samples
 from ..link.frames import DEFAULT_AMPLITUDE, SentFrame, build_frame
 from ..model import Model
-from ..ofdm import Samples
 from .sounding import isolated_pulses
 
 SEQUENCES = 1 << 16

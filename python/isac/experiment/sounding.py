@@ -5,9 +5,10 @@ import scipy.fft
 from numpy.typing import NDArray
 
 from .._native import PulseFormat
-from ..correlation import pslr_db
+from ..arrays import Samples
 from ..evaluation.sensing import FLOOR, power
-from ..ofdm import Samples, ofdm_demodulate, ofdm_modulate
+from ..ofdm import ofdm_demodulate, ofdm_modulate
+from ..sensing.correlation import pslr_db
 
 Floats = NDArray[np.float64]
 SLOT_BODIES = 3  # a silent body for the noise, and room for every lag on both sides of the pulse

@@ -6,7 +6,7 @@ import numpy as np
 import pmt
 from gnuradio import gr
 
-from ..ofdm import Samples
+from ..arrays import Samples
 from ..recordings.blocks import WORK_DONE
 
 LENGTH_TAG = pmt.intern("packet_len")

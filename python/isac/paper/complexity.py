@@ -8,11 +8,10 @@ import numpy as np
 import onnx
 from onnx.reference import ReferenceEvaluator
 
+from ..arrays import Bits, Samples
 from ..benchmarks.harness.timing import seconds_per_call
 from ..evaluation.scheme import CodedModel
 from ..model import Model
-from ..ofdm import Samples
-from ..polar import Bits
 
 BATCH_PULSES = 1024
 TIMED_SNR_DB = 10.0

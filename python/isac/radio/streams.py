@@ -11,8 +11,8 @@ import numpy as np
 import pmt
 from gnuradio import gr, uhd
 
+from ..arrays import Samples
 from ..recordings import RecordingWriter
-from ..recordings.datatypes import Samples
 from .clock import SampleClock
 
 WORK_DONE = -1

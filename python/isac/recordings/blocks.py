@@ -10,7 +10,7 @@ import numpy as np
 import pmt
 from gnuradio import gr
 
-from .datatypes import Samples
+from ..arrays import Samples
 from .reader import Recording
 from .writer import RecordingWriter
 

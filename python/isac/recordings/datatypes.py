@@ -7,7 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 from sigmf.sigmffile import dtype_info
 
-Samples = NDArray[np.complex64]
+from ..arrays import Samples
+
 _NAME = re.compile(r"[cr](f32|f64|[iu]32|[iu]16|[iu]8)(_le|_be)?")
 
 

@@ -11,8 +11,9 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
+from ..arrays import Samples
 from .containers import ARCHIVE_ERRORS, open_dataset
-from .datatypes import Datatype, Samples
+from .datatypes import Datatype
 from .metadata import Capture, Metadata, RecordingError
 
 READ_BYTES = 1 << 20

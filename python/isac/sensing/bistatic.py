@@ -6,10 +6,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from ..arrays import Samples
 from ..impairments import impair
 from ..link.frames import build_frame
 from ..link.receiving import FrameReceiver
-from ..ofdm import Samples
 from .dwell import Dwell
 from .processing import RadarProcessor
 from .settings import RadarSettings

@@ -11,9 +11,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from .._native import PulseFormat
-from ..correlation import range_profiles
 from ..files import replacing
 from ..json_file import parse_json
+from .correlation import range_profiles
 from .processing import stream
 from .settings import AIR_FORMAT
 

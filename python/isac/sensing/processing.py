@@ -11,8 +11,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from .. import _native
-from ..arrays import complex_rows
-from ..ofdm import Samples
+from ..arrays import Samples, complex_rows
 from .dwell import Detection, Dwell
 from .settings import RadarSettings, settings_from
 

@@ -9,8 +9,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from .. import _native
+from ..arrays import Samples
 from ..impairments import Impairments, impair
-from ..ofdm import Samples
 from .processing import stream
 from .settings import LIGHT_SPEED_MPS
 

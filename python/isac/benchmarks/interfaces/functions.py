@@ -8,12 +8,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...correlation import acf, pslr_db, range_profiles
+from ...arrays import Samples
 from ...impairments import impair
 from ...link import FrameReceiver, build_frame
-from ...ofdm import Samples, apply_channel, equalize, ofdm_demodulate, ofdm_modulate
+from ...ofdm import apply_channel, equalize, ofdm_demodulate, ofdm_modulate
 from ...recordings import Recording, RecordingWriter
 from ...sensing.calibration import measure_delay
+from ...sensing.correlation import acf, pslr_db, range_profiles
 from ...sensing.processing import RadarProcessor, cancel_clutter, detect_targets, range_doppler_maps
 from ...sensing.scene import simulate_echo
 from ...transfer import FileAssembler, FilePackets

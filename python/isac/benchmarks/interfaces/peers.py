@@ -6,7 +6,7 @@ import numpy as np
 import scipy.fft
 from numpy.typing import NDArray
 
-from ...ofdm import Samples
+from ...arrays import Samples
 
 GUARD = 16
 _random = np.random.default_rng(0)

@@ -5,9 +5,10 @@ from functools import cache, cached_property
 import numpy as np
 from numpy.typing import NDArray
 
+from ...arrays import Bits, Samples
 from ...model import Model
-from ...ofdm import Samples, apply_channel, ofdm_modulate
-from ...polar import Bits, PolarCode
+from ...ofdm import apply_channel, ofdm_modulate
+from ...polar import PolarCode
 from ...sensing.scene import Scene, simulate_echo
 from ...sensing.settings import AIR_FORMAT, RadarSettings
 

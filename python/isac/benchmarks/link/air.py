@@ -5,9 +5,9 @@ from typing import Any
 
 import numpy as np
 
-from ...correlation import pslr_db
 from ...link import build_frame
 from ...model import shipped_models
+from ...sensing.correlation import pslr_db
 from .. import Table
 from .loss import BAD_RADIO, FORMAT, RATE_HZ, arrives, received, trials
 

@@ -10,7 +10,8 @@ from gnuradio import fec, gr
 from numpy.typing import NDArray
 
 from ... import _native
-from ...polar import Bits, PolarCode, polar_scl_decoder
+from ...arrays import Bits
+from ...polar import PolarCode, polar_scl_decoder
 from .. import Table
 from ..harness.timing import seconds_per_call, seconds_per_item
 from .reference import reference_decode

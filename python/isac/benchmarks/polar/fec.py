@@ -10,7 +10,7 @@ from gnuradio import blocks, fec, gr
 from numpy.typing import NDArray
 
 from ...polar import PolarCode
-from ...polar_fec_api import polar_fec_decoder, polar_fec_encoder
+from ...polar.fec_api import polar_fec_decoder, polar_fec_encoder
 from .. import Table
 from .codec import LENGTHS, noisy_frames
 

@@ -8,7 +8,8 @@ from collections.abc import Collection
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from ...polar import Bits, PolarCode
+from ...arrays import Bits
+from ...polar import PolarCode
 
 _CERTAIN = 1e100
 # TS 38.212 5.1, as the powers of D in each generator polynomial.

@@ -10,10 +10,10 @@ from numpy.typing import NDArray
 from scipy import optimize
 
 from ..._native import PulseFormat
-from ...correlation import range_profiles
+from ...arrays import Samples
 from ...display.figure import plain, saved_figure, series_style
 from ...impairments import impair
-from ...ofdm import Samples
+from ...sensing.correlation import range_profiles
 from ...sensing.processing import RadarProcessor
 from ...sensing.settings import RadarSettings
 from .trials import data_pulses

@@ -10,8 +10,8 @@ import scipy.fft
 import scipy.ndimage
 from gnuradio import blocks, gr
 
+from ...arrays import Samples
 from ...blocks.radar import radar
-from ...ofdm import Samples
 from ...sensing.processing import RadarProcessor
 from ...sensing.scene import Scene, simulate_echo
 from ...sensing.settings import AIR_FORMAT, RadarSettings

@@ -9,8 +9,9 @@ import numpy as np
 from scipy import optimize, stats
 
 from ..._native import PulseFormat
+from ...arrays import Samples
 from ...model import Model
-from ...ofdm import Samples, ofdm_modulate
+from ...ofdm import ofdm_modulate
 from ...sensing.dwell import Detection
 from ...sensing.processing import RadarProcessor
 from ...sensing.scene import Scene, Target, simulate_echo

@@ -1,19 +1,12 @@
 """Polar encoder and decoder definitions for the blocks of GNU Radio's FEC API."""
 
-from typing import Any
-
 from numpy.typing import ArrayLike
 
-from . import _native  # type: ignore[attr-defined]
-from .polar import PolarCode, _integer, _weights
+from .. import _native
+from .arguments import decode_options
+from .code import PolarCode, codec_of
 
 _native.bind_fec_api(_native)
-
-
-def _codec_of(code: PolarCode) -> Any:
-    if not isinstance(code, PolarCode):
-        raise TypeError(f"code must be an isac.PolarCode, not {code!r}")
-    return code._codec
 
 
 class polar_fec_encoder(_native.polar_fec_encoder):
@@ -23,7 +16,7 @@ class polar_fec_encoder(_native.polar_fec_encoder):
     """
 
     def __init__(self, code: PolarCode) -> None:
-        super().__init__(_codec_of(code))
+        super().__init__(codec_of(code))
 
 
 class polar_fec_decoder(_native.polar_fec_decoder):
@@ -43,5 +36,5 @@ class polar_fec_decoder(_native.polar_fec_decoder):
         weights: ArrayLike | None = None,
         batch: bool = True,
     ) -> None:
-        options = _integer("list_size", list_size), bool(adaptive), _weights(weights)
-        super().__init__(_codec_of(code), *options, bool(batch))
+        options = decode_options(list_size, adaptive, weights)
+        super().__init__(codec_of(code), *options, bool(batch))

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #include <gnuradio/isac/polar_matched_code.h>
 
-#include "polar/nr_selection.h"
+#include "polar/matching/selection.h"
 #include "require.h"
 
 #include <algorithm>

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
-#include "channel/vector_math.h"
+#include "vector/sample_math.h"
 
 #include <algorithm>
 #include <array>
@@ -7,7 +7,7 @@
 #include <numbers>
 
 #undef HWY_TARGET_INCLUDE
-#define HWY_TARGET_INCLUDE "channel/vector_math.cc"
+#define HWY_TARGET_INCLUDE "vector/sample_math.cc"
 #include <hwy/foreach_target.h>
 
 #include <hwy/contrib/math/math-inl.h>

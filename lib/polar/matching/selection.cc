@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
-#include "polar/nr_selection.h"
+#include "polar/matching/selection.h"
 
 #include "require.h"
 

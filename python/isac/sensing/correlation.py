@@ -3,10 +3,10 @@
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from . import _native
-from ._native import PulseFormat
-from .arrays import complex_rows
-from .ofdm import DEFAULT_FORMAT, Samples
+from .. import _native
+from .._native import PulseFormat
+from ..arrays import Samples, complex_rows
+from ..ofdm import DEFAULT_FORMAT
 
 
 def acf(bodies: ArrayLike, periodic: bool = False) -> Samples:

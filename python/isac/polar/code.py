@@ -1,38 +1,16 @@
-"""Polar codes for NumPy arrays and for streams."""
+"""`isac.PolarCode`: polar codes on NumPy arrays."""
 
 from collections.abc import Iterable
-from operator import index
 from typing import Any, Literal, overload
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from . import _native  # type: ignore[attr-defined]
-from .arrays import any_float_rows, bit_rows
+from .. import _native
+from ..arrays import Bits, any_float_rows, bit_rows
+from .arguments import checked_integer, decode_options
 
-Bits = NDArray[np.uint8]
 _CONVERTED_LLRS = 1 << 20
-
-
-def _integer(name: str, value: int) -> int:
-    try:
-        number = index(value)
-    except TypeError:
-        raise TypeError(f"{name} must be an integer, not {value!r}") from None
-    if abs(number) >= 2**31:
-        raise ValueError(f"{name} is far too large: {number}")
-    return number
-
-
-def _weights(weights: ArrayLike | None) -> list[float]:
-    if weights is None:
-        return []
-    values = np.asarray(weights, np.float32)
-    if values.ndim != 1 or not values.size:
-        raise ValueError(
-            f"weights must be a flat list of numbers, not of shape {list(values.shape)}"
-        )
-    return values.tolist()
 
 
 class PolarCode:
@@ -47,9 +25,11 @@ class PolarCode:
         self, n: int, k: int, crc: str | None = None, frozen: Iterable[int] | None = None
     ) -> None:
         if frozen is not None:
-            frozen = [_integer("a frozen position", position) for position in frozen]
+            frozen = [checked_integer("a frozen position", position) for position in frozen]
         name = str(crc).lower()
-        codec = _native.polar_code(_integer("n", n), _integer("k", k), name, frozen, [])
+        codec = _native.polar_code(
+            checked_integer("n", n), checked_integer("k", k), name, frozen, []
+        )
         self._hold(codec, PolarCode, (n, k, crc) if frozen is None else (n, k, crc, frozen))
 
     @staticmethod
@@ -59,7 +39,9 @@ class PolarCode:
         `k` is 12 to 1706. The CRC, parity checks, segmentation, rate matching and interleavers
         follow from `k` and `e`. `frozen` and decoder weights are those of the mother code.
         """
-        codec = _native.polar_matched_code.nr_uplink(_integer("k", k), _integer("e", e))
+        codec = _native.polar_matched_code.nr_uplink(
+            checked_integer("k", k), checked_integer("e", e)
+        )
         return _wrapped(codec, PolarCode.nr_uplink, (k, e))
 
     @staticmethod
@@ -72,7 +54,7 @@ class PolarCode:
         """
         if not 0 < rate <= 1:
             raise ValueError(f"rate must be above 0 and at most 1, not {rate}")
-        n = _integer("coded_bits", coded_bits)
+        n = checked_integer("coded_bits", coded_bits)
         k = int(n * float(rate) + 1e-6)  # so that a rate of k / n gives k
         codec = _native.polar_matched_code.for_pulse(n, k, str(crc).lower())
         return _wrapped(codec, PolarCode.for_pulse, (coded_bits, rate, crc))
@@ -88,10 +70,10 @@ class PolarCode:
         """The code that gr-fec's polar_encoder, or its polar_encoder_systematic, sends when given
         the same arguments: bit-reversed codewords without a CRC."""
         arguments = (
-            _integer("n", n),
-            _integer("k", k),
-            [_integer("a frozen position", position) for position in frozen],
-            [_integer("a frozen value", bit) for bit in frozen_values],
+            checked_integer("n", n),
+            checked_integer("k", k),
+            [checked_integer("a frozen position", position) for position in frozen],
+            [checked_integer("a frozen value", bit) for bit in frozen_values],
             bool(systematic),
         )
         return _wrapped(_native.polar_gr_fec_code(*arguments), PolarCode.gr_fec, arguments)
@@ -183,7 +165,7 @@ class PolarCode:
             if self.crc is None:
                 raise ValueError("return_crc needs a code with a CRC")
             crc_ok = np.empty(len(rows), np.uint8)
-        options = _integer("list_size", list_size), bool(adaptive), _weights(weights)
+        options = decode_options(list_size, adaptive, weights)
         if rows.size <= _CONVERTED_LLRS or (rows.dtype == np.float32 and rows.flags.c_contiguous):
             bits = self._codec.decode(np.ascontiguousarray(rows, np.float32), *options, crc_ok)
         else:  # piece by piece, so that the converted copy stays small
@@ -203,61 +185,8 @@ def _wrapped(codec: Any, maker: Any, arguments: tuple[Any, ...]) -> PolarCode:
     return code
 
 
-def _codec_of(
-    n: int | PolarCode, k: int | None, crc: str | None, frozen: Iterable[int] | None
-) -> Any:
-    if isinstance(n, PolarCode):
-        if k is not None or crc is not None or frozen is not None:
-            raise TypeError("give either a PolarCode or n, k, crc and frozen, not both")
-        return n._codec
-    if k is None:
-        raise TypeError("give k with n, or a PolarCode in place of both")
-    return PolarCode(n, k, crc, frozen)._codec
-
-
-class polar_encoder(_native.polar_encoder):
-    """Encodes each k bits of a byte stream, one bit to a byte, into n bits.
-
-    The arguments are those of PolarCode, or a PolarCode alone.
-    """
-
-    def __init__(
-        self,
-        n: int | PolarCode,
-        k: int | None = None,
-        crc: str | None = None,
-        frozen: Iterable[int] | None = None,
-    ) -> None:
-        super().__init__(_codec_of(n, k, crc, frozen))
-
-
-class polar_scl_decoder(_native.polar_scl_decoder):
-    """Decodes each n LLRs of a float stream into k bits, one to a byte.
-
-    The arguments are those of PolarCode and its decode(); a PolarCode may stand for n, k, crc and
-    frozen. With a CRC, `crc_tags` says which frames get the boolean tag "crc_ok" on their first
-    bit: "failed", "all" or "none". A tag costs more than decoding a short frame does.
-    """
-
-    def __init__(
-        self,
-        n: int | PolarCode,
-        k: int | None = None,
-        list_size: int = 8,
-        crc: str | None = None,
-        adaptive: bool = True,
-        *,
-        frozen: Iterable[int] | None = None,
-        weights: ArrayLike | None = None,
-        crc_tags: str = "failed",
-    ) -> None:
-        choices = _native.polar_crc_tags.__members__
-        if crc_tags not in choices:
-            raise ValueError(f"crc_tags must be 'failed', 'all' or 'none', not {crc_tags!r}")
-        super().__init__(
-            _codec_of(n, k, crc, frozen),
-            _integer("list_size", list_size),
-            bool(adaptive),
-            _weights(weights),
-            choices[crc_tags],
-        )
+def codec_of(code: PolarCode) -> Any:
+    """The C++ codec, for a block."""
+    if not isinstance(code, PolarCode):
+        raise TypeError(f"code must be an isac.PolarCode, not {code!r}")
+    return code._codec
