@@ -1,5 +1,6 @@
 """`full_disk.py DISK CASES` runs each command on a small file system of its own, which holds
-earlier results and is nearly full. It needs its own mount namespace, and prints JSON."""
+earlier results and is nearly full. It needs its own mount namespace and the fake USRP, and prints
+JSON."""
 
 import contextlib
 import io
@@ -38,5 +39,6 @@ def outcome(disk, command, free_bytes):
 
 
 if __name__ == "__main__":
+    assert "UHD_MODULE_PATH" in os.environ, "UHD broadcasts: use tests/fake_uhd/rehearse"
     cases = json.loads(sys.argv[2])
     print(json.dumps({case: outcome(Path(sys.argv[1]), case, cases[case]) for case in cases}))

@@ -8,6 +8,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from fake_radio import REHEARSE
 from gnuradio.isac.cli import main
 
 PAGE = 4096
@@ -27,6 +28,17 @@ CASES = {
     "train model --overwrite --kind lookup --epochs 1 --calibration-batches 0 --no-price": PAGE,
     "transmit ../file --to out --overwrite --model 16qam": PAGE,
 }
+RADIO = "--usrp type=fake --freq 2.45G --rate 5M --record out --overwrite"
+CASES |= {
+    f"{command} {RADIO}": PAGE
+    for command in (
+        "calibrate --tx-gain 60 --out out",
+        "check --model 16qam --tx-gain 58",
+        "radar --model 16qam --tx-gain 60 --delay-samples 46 --seconds 1",
+        "receive --out out --duration 5",
+        "transmit ../file --model 16qam",
+    )
+}
 
 
 @pytest.fixture(scope="module")
@@ -34,9 +46,9 @@ def outcomes(tmp_path_factory):
     folder = tmp_path_factory.mktemp("full")
     (folder / "disk").mkdir()
     own_mounts = ["unshare", "-rm"]
-    probe = [*own_mounts, "mount", "-t", "tmpfs", "none", folder / "disk"]
+    probe = [*own_mounts, "--net", "mount", "-t", "tmpfs", "none", folder / "disk"]
     if (tried := subprocess.run(probe, capture_output=True, text=True)).returncode:
-        pytest.skip(f"no mount namespace can be made: {tried.stderr}")
+        pytest.skip(f"no mount and network namespaces can be made: {tried.stderr}")
     (folder / "file").write_bytes(np.random.default_rng(0).bytes(20_000))
     for command in (
         "transmit {0}/file --model 16qam --to {0}/sent",
@@ -44,7 +56,7 @@ def outcomes(tmp_path_factory):
     ):
         assert main([*(word.format(folder) for word in command.split()), "--freq", "2.45G"]) == 0
     script = [sys.executable, Path(__file__).with_name("full_disk.py"), folder / "disk"]
-    return json.loads(subprocess.check_output([*own_mounts, *script, json.dumps(CASES)]))
+    return json.loads(subprocess.check_output([REHEARSE, *own_mounts, *script, json.dumps(CASES)]))
 
 
 @pytest.mark.parametrize("command", CASES)
