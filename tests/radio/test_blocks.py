@@ -12,7 +12,7 @@ from fake_radio import device, isolated
 from gnuradio import blocks, gr, isac
 from gnuradio.isac.experiment.source import BurstSource
 from gnuradio.isac.radio.clock import SampleClock
-from gnuradio.isac.radio.streams import BurstTimer
+from gnuradio.isac.radio.streams import BurstTimer, TransmitEvents
 
 PAYLOADS = [bytes([number]) * 300 for number in range(8)]
 LOUD_DB = 55
@@ -301,3 +301,14 @@ def test_bursts_get_the_same_times_however_the_scheduler_cuts_them(most_items):
     assert np.array_equal(sent.data(), samples)
     assert [tag.offset for tag in sent.tags() if str(tag.key) == "tx_time"] == [0, 1, 300]
     assert burst_times(sent.tags()) == [(5, 0.15), (5, 0.150101), (5, 0.1505)]
+
+
+def test_the_latest_faults_are_listed_and_all_are_counted(monkeypatch):
+    monkeypatch.setattr("gnuradio.isac.radio.streams.LISTED_FAULTS", 3)
+    events = TransmitEvents()
+    for second in range(5):
+        details = pmt.to_pmt({"time_spec": (second, 0.5)})
+        codes = pmt.list1(pmt.intern("time_error"))
+        events.take(pmt.cons(pmt.PMT_NIL, pmt.dict_add(details, pmt.intern("event_code"), codes)))
+    assert [fault["device_time"] for fault in events.faults] == [(2, 0.5), (3, 0.5), (4, 0.5)]
+    assert events.counts["time_error"] == 5

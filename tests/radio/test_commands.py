@@ -67,14 +67,14 @@ def test_transmit_fails_if_a_packet_of_its_only_pass_was_late(tmp_path):
 
 
 @isolated
-def test_transmit_counts_more_faults_than_it_lists(tmp_path):
+def test_transmit_fails_if_every_one_of_many_passes_was_late(tmp_path):
     (tmp_path / "file").write_bytes(b"hello")
-    always_late = device(tmp_path, late_bursts="/".join(map(str, range(1001))))
+    always_late = device(tmp_path, late_bursts="/".join(map(str, range(1100))))
     status, _, said = gr_isac(
-        *("transmit", tmp_path / "file", "--usrp", always_late, "--repeat", 1001),
+        *("transmit", tmp_path / "file", "--usrp", always_late, "--repeat", 1100),
         *("--freq", "2.45G", "--model", "16qam", "--lead-ms", 1),
     )
-    assert status == 1 and "spoilt 1,001 of its packets" in said
+    assert status == 1 and "spoilt 1,100 of its packets" in said
 
 
 @isolated

@@ -99,12 +99,12 @@ def sending(
             on_air.feeding, sender, radios.sink, radios.source, packets, bursts
         )
         yield source
-        if file and source.was_interrupted:
-            _say(f"stopped early: {args.send} may not have been sent whole")
-        elif file and radios.sink.faults:
-            _say(f"the radio spoilt bursts: {args.send} may not have been sent whole")
-        elif file:
-            _say(
-                f"sent file {file.digest.hex()[:8]}: {file.file_bytes:,} bytes, packets: "
-                f"{sender.counters()['sent']:,}, with {model.name}"
-            )
+    if file and source.was_interrupted:
+        _say(f"stopped early: {args.send} may not have been sent whole")
+    elif file and radios.sink.spoilt_bursts:
+        _say(f"the radio spoilt bursts: {args.send} may not have been sent whole")
+    elif file:
+        _say(
+            f"sent file {file.digest.hex()[:8]}: {file.file_bytes:,} bytes, packets: "
+            f"{sender.counters()['sent']:,}, with {model.name}"
+        )

@@ -64,9 +64,7 @@ def _sink(args: argparse.Namespace, format: PulseFormat, samples: int) -> Iterat
             yield [radios.sink]
             radios.sink.drain()
         # A fault spoils one packet of one pass, so fewer faults than passes lose nothing.
-        counts = radios.sink.counters()
-        faults = counts["late_bursts"] + counts["underflows"] + counts["sequence_errors"]
-        if faults >= args.repeat:
+        if (faults := radios.sink.spoilt_bursts) >= args.repeat:
             raise RuntimeError(
                 f"{args.file} may not have been sent whole, since the radio spoilt {faults:,} of "
                 "its packets; send it again, or use --repeat"

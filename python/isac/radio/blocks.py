@@ -187,8 +187,16 @@ class usrp_sink(_Direction, gr.hier_block2):  # type: ignore[misc]
 
     @property
     def faults(self) -> list[dict[str, Any]]:
-        """The "code" and "device_time" of the first thousand that the radio reported."""
+        """The "code" and "device_time" of the latest 100,000 that the radio reported."""
         return self._events.faults
+
+    @property
+    def spoilt_bursts(self) -> int:
+        """After `close`: at most that many did not leave whole."""
+        counts = self.counters()
+        faults = counts["late_bursts"] + counts["underflows"] + counts["sequence_errors"]
+        # In a flood of faults, UHD's queue of a thousand reports overflows.
+        return faults and max(faults, counts["bursts"] - counts["completed"])
 
     def drain(self) -> None:
         """Waits until the input has ended and its last burst has left the antenna."""

@@ -19,7 +19,7 @@ WORK_DONE = -1
 BUFFER_SAMPLES = 1 << 21  # more than the radio's own queue, which a radar must wait out
 START_S = 0.1  # from the command to the first received sample, as in gr-uhd
 CLIPPING = 0.9  # the radio's filters round off what its converter clipped at 1
-LISTED_FAULTS = 1000
+LISTED_FAULTS = 100_000  # seven hours in which every burst of a radar fails
 TX_TIME = pmt.intern("tx_time")
 
 
@@ -224,7 +224,7 @@ class InputWatch(_Tap):
 
 
 class TransmitEvents(gr.basic_block):  # type: ignore[misc]
-    """Counts the messages of gr-uhd's sink by their code, and keeps the first faults' times."""
+    """Counts the messages of gr-uhd's sink by their code, and keeps the latest faults' times."""
 
     PORT = pmt.intern("events")
     _CODES, _TIME = pmt.intern("event_code"), pmt.intern("time_spec")
@@ -242,9 +242,10 @@ class TransmitEvents(gr.basic_block):  # type: ignore[misc]
         while pmt.is_pair(codes):
             code, codes = pmt.symbol_to_string(pmt.car(codes)), pmt.cdr(codes)
             self.counts[code] += 1
-            if code != "burst_ack" and len(self.faults) < LISTED_FAULTS:
+            if code != "burst_ack" and pmt.dict_has_key(details, self._TIME):
                 stamp = pmt.dict_ref(details, self._TIME, pmt.PMT_NIL)
                 self.faults.append({"code": code, "device_time": pmt.to_python(stamp)})
+                del self.faults[:-LISTED_FAULTS]
 
     def take_leftovers(self) -> None:
         """The last bursts play, and fail, after the flowgraph has ended."""

@@ -1,7 +1,9 @@
 """Keeps back the dwells of bursts that did not leave the radio whole."""
 
+from bisect import bisect_left
 from collections import deque
 from collections.abc import Iterable, Iterator
+from typing import Any
 
 from .dwell import Dwell
 from .settings import RadarSettings
@@ -10,12 +12,16 @@ from .sources import Source
 REPORT_DELAY_S = 0.3  # gr-uhd may bring a fault only after its dwell has been formed
 
 
+def _time_s(fault: dict[str, Any]) -> float:
+    return float(sum(fault["device_time"]))
+
+
 class FaultScreen:
     """Judges a live run and its replay alike, by the faults' device times."""
 
     def __init__(self, source: Source, settings: RadarSettings) -> None:
         self.dropped = 0
-        self._faults = source.radio.faults if source.radio else source.faults
+        self._faults = source.radio.faults if source.radio else sorted(source.faults, key=_time_s)
         self._delay_s = REPORT_DELAY_S if source.radio else 0
         self._pulse_s = settings.pulse_interval_s
         self._waiting: deque[Dwell] = deque()
@@ -26,9 +32,9 @@ class FaultScreen:
 
     def _is_spoiled(self, dwell: Dwell) -> bool:
         slack_s = self._pulse_s / 2  # bursts lie at least a pulse apart
-        times_s = (sum(fault["device_time"]) for fault in self._faults if fault["device_time"])
+        first = bisect_left(self._faults, dwell.time_s - slack_s, key=_time_s)
         return abs(dwell.time_s - self._spoiled_until_s) < slack_s or any(
-            dwell.time_s - slack_s <= time_s < self._end_s(dwell) for time_s in times_s
+            _time_s(fault) < self._end_s(dwell) for fault in self._faults[first : first + 1]
         )
 
     def release(self, until_s: float = float("inf")) -> Iterator[Dwell]:
