@@ -103,3 +103,16 @@ def test_parts_and_batches_hold_each_pulse_once(carriers, pulses):
     cut = [batch for part in Parts(pulses, carriers) for batch in batches(part, carriers)]
     assert cut == list(batches(range(pulses), carriers))
     assert [pulse for batch in cut for pulse in batch] == list(range(pulses))
+
+
+def test_many_workers_simulate_little_that_is_thrown_away():
+    asked = []
+
+    class Watched(BurstyLink):
+        def failures(self, snr_db, pulses):
+            asked.append(len(pulses))
+            return super().failures(snr_db, pulses)
+
+    with Workers(16) as many:
+        points = [count_errors(Watched(10, 0), snr_db, 100, 10**6, many) for snr_db in range(13)]
+    assert sum(asked) < 1.3 * sum(point.bits.pulses for point in points)

@@ -23,7 +23,7 @@ from .parts import Parts
 BUNDLE_S = 0.4
 BUNDLES_PER_S = 50  # of all workers together
 KEEP_EVERY_S = 2.0
-# While nothing counts towards a goal, so many times the parts that are done may be under way.
+# While nothing counts towards a goal, so many times the pulses that are done may be under way.
 LOOK_AHEAD = 8
 
 
@@ -95,12 +95,13 @@ class _Simulation:
                 store.put(f"{name}-{first}", fresh)
 
     def _expected_end(self) -> int:
-        """The parts that the goal will take, by the rate so far."""
+        """The parts that the goal will take, by the rate so far. Work beyond it is thrown away."""
         if self._goal is None or self._left is None:
             return len(self._parts)
         needed = np.array(self._goal.needed)
         share = max(((needed - self._left.needed) / needed).min(), 1 / (1 + LOOK_AHEAD))
-        return min(math.ceil(self.done / share), len(self._parts))
+        pulses = min(math.ceil(self._parts.start(self.done) / share), self._parts.pulses)
+        return max(self.done + 1, len(replace(self._parts, pulses=pulses)) if pulses else 0)
 
     def computed(self, pool: Pool) -> Iterator[Any]:
         pending: deque[Future[Any]] = deque()
@@ -124,11 +125,10 @@ class _Simulation:
                 yield from oldest()
             sent = self.done
             while not self._is_over:
-                size, end = 1, total
+                size, end = 1, self._expected_end()
                 if pool.is_remote:
                     bundle_s = max(BUNDLE_S, pool.slots / BUNDLES_PER_S)
                     size = math.ceil(bundle_s / (pulse_s * len(self._parts[self.done])))
-                    end = self._expected_end()
                 while sent < end and len(pending) < pool.depth:
                     sent = submit(range(sent, min(sent + size, total)))
                 yield from oldest()

@@ -104,9 +104,10 @@ class Pool:
             ) from None
 
     def together(self, steps: Sequence[Callable[[], Any]], limit: int = 16) -> list[Any]:
-        """The results of steps that submit jobs. For a cluster, `limit` of them run side by side,
-        since one that waits for each result before it asks for the next cannot fill it."""
-        if not self._cluster or not steps:
+        """The results of steps that submit jobs. Up to `limit` of them run side by side, since one
+        that waits for each result before it asks for the next cannot keep several workers busy."""
+        limit = min(limit, len(steps), limit if self._cluster else self._count)
+        if limit <= 1:
             return [step() for step in steps]
         with ThreadPoolExecutor(limit) as threads:
             try:

@@ -1,8 +1,10 @@
 """How evaluations scale over threads, and over Dask workers on this machine."""
 
-import os
+import json
+import statistics
 import time
 from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from importlib.util import find_spec
 from typing import Any
@@ -12,12 +14,22 @@ from numpy.typing import NDArray
 
 from ...evaluation import evaluate
 from .. import Table
-from ..harness.timing import ALL_CORES
+from ..harness.processes import run_python
+from ..harness.timing import ALL_CORES, on_cores
 
 MODEL = "balanced"
 PULSES_A_CORE = 200_000
 WARM_UP: dict[str, Any] = {"measures": "curves", "snr_db": 9, "max_pulses": 1}
 BRIEF = {"margin_db": 0.15, "max_pulses": 100_000, "pulses": 5000}
+_ONE_COPY = f"""
+import json, time
+from gnuradio.isac import evaluate
+
+evaluate({MODEL!r}, workers=1, **{WARM_UP})
+wall_s, cpu_s = time.perf_counter(), time.process_time()
+figures = evaluate({MODEL!r}, workers=1, **json.loads(sys.argv[1])).to_json()
+print(json.dumps([time.perf_counter() - wall_s, time.process_time() - cpu_s, figures]))
+"""
 
 
 def _loads(full: bool) -> dict[str, dict[str, Any]]:
@@ -53,18 +65,35 @@ class _Timings:
             before_s = clocks_s()
             figures = evaluate(MODEL, **settings, **options).to_json()
             seconds, *cpu_s = clocks_s() - before_s
-            first_s, first_figures = self._first.setdefault(title, (seconds, figures))
-            self.rows[title].append(
-                {
-                    "on": where,
-                    "seconds": f"{seconds:.2f}",
-                    "speed-up": f"{first_s / seconds:.2f}",
-                    "CPU s": f"{sum(cpu_s):.2f}",
-                    "of it scheduler": f"{cpu_s[1]:.2f}" if processes else "-",
-                    "command": f"{cpu_s[0]:.2f}" if processes else "-",
-                    "same figures": "yes" if figures == first_figures else "NO",
-                }
-            )
+            self._add(title, where, seconds, cpu_s, figures)
+
+    def take_ceiling(self, count: int) -> None:
+        """Whole evaluations in processes that share nothing: what the cores themselves allow."""
+        for title, settings in self._loads.items():
+            with ThreadPoolExecutor(count) as threads:
+                copies = threads.map(
+                    run_python, [_ONE_COPY] * count, [json.dumps(settings)] * count
+                )
+            wall_s, cpu_s, figures = zip(*(json.loads(c.printed) for c in copies), strict=True)
+            seconds = statistics.fmean(wall_s) / count
+            where = f"ceiling: {count} copies at once"
+            self._add(title, where, seconds, [statistics.fmean(cpu_s)], figures[0])
+
+    def _add(
+        self, title: str, where: str, seconds: float, cpu_s: list[float], figures: str
+    ) -> None:
+        first_s, first_figures = self._first.setdefault(title, (seconds, figures))
+        self.rows[title].append(
+            {
+                "on": where,
+                "seconds": f"{seconds:.2f}",
+                "speed-up": f"{first_s / seconds:.2f}",
+                "CPU s": f"{sum(cpu_s):.2f}",
+                "of it scheduler": f"{cpu_s[1]:.2f}" if cpu_s[1:] else "-",
+                "command": f"{cpu_s[0]:.2f}" if cpu_s[1:] else "-",
+                "same figures": "yes" if figures == first_figures else "NO",
+            }
+        )
 
 
 def _time_workers(timings: _Timings, counts: list[int]) -> None:
@@ -81,15 +110,16 @@ def _time_workers(timings: _Timings, counts: list[int]) -> None:
 
 
 def tables(full: bool) -> Iterator[Table]:
-    os.sched_setaffinity(0, ALL_CORES)
     cores = len(ALL_CORES)
     counts = sorted({cores, *(1 << power for power in range(cores.bit_length() if full else 1))})
     timings = _Timings(full)
-    for count in counts:
-        timings.take(f"threads: {count}", workers=count)
-    if find_spec("distributed"):
-        _time_workers(timings, counts)
-    else:
-        yield Table("Not measured", [{"on": "Dask workers", "needs": "pip install distributed"}])
+    with on_cores(cores):
+        for count in counts:
+            timings.take(f"threads: {count}", workers=count)
+        if find_spec("distributed"):
+            _time_workers(timings, counts)
+        else:
+            yield Table("Not measured", [{"on": "Dask", "needs": "pip install distributed"}])
+        timings.take_ceiling(cores)
     for title, rows in timings.rows.items():
         yield Table(f"Evaluating {MODEL} on {cores} cores: {title}", rows)
