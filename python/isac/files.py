@@ -18,6 +18,13 @@ def check_free(path: Path, overwrite: bool) -> None:
         raise FileExistsError(f"{path} exists; choose another name or pass --overwrite")
 
 
+def check_writable(folder: Path) -> None:
+    """Raises OSError now, and not after the work, if the folder cannot be made or written."""
+    nearest = next(path for path in (folder, *folder.absolute().parents) if path.exists())
+    if not (nearest.is_dir() and os.access(nearest, os.W_OK)):
+        raise OSError(f"cannot write into {folder}: {nearest} is not a writable folder")
+
+
 @contextmanager
 def scratch_beside(path: Path) -> Iterator[Path]:
     """A hidden folder from which a file can be renamed to `path`."""

@@ -61,6 +61,7 @@ def test_ideal_radios_keep_the_pslr_and_an_amplifier_lowers_it():
     assert sidelobes(amplifier_backoff_db=0)["impaired"].pslr_db < ideal["impaired"].pslr_db - 0.5
 
 
+@pytest.mark.filterwarnings("error:Conversion of an array")
 def test_the_command_gives_the_error_rate_of_rayleigh_fading(tmp_path, capsys):
     words = "4qam --channel tdl-b --doppler-hz 50 --snr-db 10 --measures curves --errors 4000"
     assert main(["evaluate", *words.split(), "--max-pulses=4096", f"--output={tmp_path}"]) == 0

@@ -33,7 +33,7 @@ def simulated(monkeypatch):
 
     seen, real = Batches(), link.bit_source
     monkeypatch.setattr(link, "bit_source", source)
-    monkeypatch.setattr("gnuradio.isac.display.evaluation_plots.PLOTS", {})
+    monkeypatch.setattr("gnuradio.isac.display.plots.evaluation.PLOTS", {})
     return seen
 
 

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from gnuradio import isac
 from gnuradio.isac.cli import main
-from gnuradio.isac.display.evaluation_plots import ambiguity
+from gnuradio.isac.display.plots.evaluation import ambiguity
 from gnuradio.isac.evaluation.comparison import compare_models
 
 QUICK = {"ber": 1e-2, "margin_db": 0.3, "pulses": 1500, "max_pulses": 3000, "snr_db": [6, 9]}

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 from gnuradio import isac
-from gnuradio.isac.evaluation.sensing import ACF_VARIANTS
+from gnuradio.isac.evaluation.acf import ACF_VARIANTS
 
 
 @pytest.fixture(scope="module")

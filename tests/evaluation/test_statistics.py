@@ -55,6 +55,17 @@ def test_intervals_cover_bursty_errors(workers, pulses):
         )
 
 
+@pytest.mark.parametrize("pulses", [2, 5, 20, 39, 200])
+@pytest.mark.parametrize(("bursts", "size"), [(500, 1), (3, 12)])
+def test_intervals_are_honest_and_narrow_where_every_pulse_has_errors(pulses, bursts, size):
+    counts = size * np.random.default_rng(0).poisson(bursts, (400, pulses))
+    tallies = [Tally(pulses, 10**4, np.flatnonzero(row), row[row > 0], size) for row in counts]
+    low, high = 10**4 * np.array([tally.interval() for tally in tallies]).T
+    assert np.mean((low <= bursts * size) & (high >= bursts * size)) >= 0.93
+    if pulses >= 20:
+        assert np.median(high - low) < 1.4 * 2 * 1.96 * size * math.sqrt(bursts / pulses)
+
+
 def test_no_errors_still_bound_the_rate():
     nothing = np.zeros(0, np.int64)
     low, high = Tally(1000, 1, nothing, nothing, 1).interval()

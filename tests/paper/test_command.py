@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from gnuradio import isac
 from gnuradio.isac.cli import main
-from gnuradio.isac.display.paper_plots import PLOTS
+from gnuradio.isac.display.plots.paper import PLOTS
 from gnuradio.isac.paper import measures
 from gnuradio.isac.paper.complexity import count_layers
 from gnuradio.isac.paper.findings import convergence_epoch

@@ -9,7 +9,9 @@ import pytest
 from fake_radio import device, gr_isac, isolated
 from gnuradio import isac
 from gnuradio.isac.cli import main
-from gnuradio.isac.experiment import Plan, analyse
+from gnuradio.isac.experiment.analysis import analyse
+from gnuradio.isac.experiment.plan import Plan
+from gnuradio.isac.experiment.results import Mean
 
 # 58 dB of gain, less 79.75 and 14 for the amplitude, less 30 of loss, over -96 dBm of noise.
 RADIO = ("--freq", "2.45G", "--tx-gain", 58, "--lead-ms", 1)
@@ -142,6 +144,11 @@ def test_failed_packets_count_in_the_ber_and_an_echo_in_the_pslr(tmp_path):
     assert quiet.coded_ber.low < quiet.coded_ber.value > 0.01 and quiet.packet_loss.value == 1
     assert psk.pulses.received_db.value == pytest.approx(10.8, abs=1)
     assert psk.pulses.sent_db.value > 17
+
+
+def test_a_mean_of_few_values_has_students_margin_and_of_one_has_none():
+    assert Mean.of([1, 3]).margin == pytest.approx(12.706, abs=1e-3)
+    assert Mean.in_db([10]) == Mean(10, None)
 
 
 def test_a_recording_of_a_part_counts_that_part_and_another_plan_is_refused(tmp_path):

@@ -115,10 +115,12 @@ def test_a_process_is_measured_apart_from_its_parent():
     assert float(loopback._row("16qam", 100)["peak MB"]) > 20
 
 
-@pytest.mark.parametrize(
-    ("module", "libraries"),
-    [("cli", {"numpy", "gnuradio.gr"}), ("cli.train", {"torch", "matplotlib", "scipy.optimize"})],
-)
-def test_help_loads_no_needless_library(module, libraries):
-    code = f"import gnuradio.isac.{module}; print({libraries} & set(sys.modules))"
-    assert processes.run_python(code).printed == "set()\n"
+def test_help_loads_no_needless_library():
+    code = """
+import gnuradio.isac.cli as cli
+print({"numpy", "gnuradio.gr"} & set(sys.modules))
+for name in cli.COMMANDS:
+    cli.import_module(f".{name}", cli.__name__)
+print({"torch", "matplotlib", "onnx", "scipy.fft", "scipy.special"} & set(sys.modules))
+"""
+    assert processes.run_python(code).printed == "set()\nset()\n"

@@ -1,50 +1,16 @@
 """`gr_isac evaluate`: error rates, price, sidelobes and information, as tables, JSON and plots."""
 
 import argparse
-import math
 import sys
 from collections.abc import Callable
 from dataclasses import fields
 from pathlib import Path
 from typing import Any
 
-from ..evaluation import Settings, evaluate
-from ..evaluation.settings import MAX_SNR_POINTS
+from ..evaluation.settings import Settings
 from ..evaluation.shaped_qam import SHAPED_QAMS
+from .number_options import number_list, number_or_word
 from .pool_options import add_pool_arguments, pool_options
-
-
-def _word(text: str) -> int | float | str:
-    """A number if it is one, such as 2e6. `Settings` says what is wrong with it."""
-    for kind in (int, float):
-        try:
-            value = kind(text)
-        except ValueError:
-            continue
-        return int(value) if math.isfinite(value) and value % 1 == 0 else value
-    return text
-
-
-def number_list(text: str) -> list[Any]:
-    """Words between commas, each of which may be FIRST:LAST or FIRST:LAST:STEP."""
-    values: list[Any] = []
-    for word in text.split(","):
-        if ":" not in word:
-            values.append(_word(word))
-            continue
-        try:
-            first, last, step = map(
-                float, (word if word.count(":") > 1 else f"{word}:1").split(":")
-            )
-            count = math.floor((last - first) / step + 1e-9) + 1
-        except (ValueError, ArithmeticError):
-            count = 0
-        if not 1 <= count <= MAX_SNR_POINTS:
-            raise argparse.ArgumentTypeError(
-                f"{word!r} is not FIRST:LAST or FIRST:LAST:STEP of 1 to {MAX_SNR_POINTS} values"
-            )
-        values += [round(first + index * step, 6) for index in range(count)]
-    return values
 
 
 def _add_settings(parser: argparse.ArgumentParser) -> None:
@@ -62,7 +28,7 @@ def _add_settings(parser: argparse.ArgumentParser) -> None:
                 ",".join(f"{each:g}" for each in default) if many and "limits" in rules else default
             )
             text += f" (default: {'all' if shown == rules.get('choices') else shown})"
-        read: Callable[[str], Any] = number_list if many else _word
+        read: Callable[[str], Any] = number_list if many else number_or_word
         parser.add_argument(option, type=read, metavar="LIST" if many else "X", help=text)
 
 
@@ -86,6 +52,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
+    from ..evaluation.evaluate import evaluate  # loads SciPy
+
     given = {setting.name: getattr(args, setting.name) for setting in fields(Settings)}
     evaluation = evaluate(
         args.models,

@@ -7,8 +7,8 @@ from pathlib import Path
 import numpy as np
 
 from .._native import PulseFormat
+from ..arrays import Samples
 from ..blocks.loopback import ECHO_AMPLITUDES_BY_CELL, Loopback
-from ..display.loopback import Recording, save_loopback_picture
 from ..display.table import format_table
 from ..model import Model
 from ..ofdm import ofdm_modulate
@@ -53,7 +53,8 @@ def _flowgraph(model: Model, args: argparse.Namespace, pulses: int, record: bool
     return Loopback(model, pulses, args.snr_db, args.channel, args.list_size, args.seed, record)
 
 
-def _record(model: Model, args: argparse.Namespace) -> Recording:
+def _record(model: Model, args: argparse.Namespace) -> list[Samples]:
+    """Sent and received symbols, bodies and range profiles."""
     graph = _flowgraph(model, args, min(args.pulses, PICTURED_SYMBOLS // model.carriers), True)
     graph.run_to_the_end()
     sent, received, profiles = (
@@ -61,7 +62,7 @@ def _record(model: Model, args: argparse.Namespace) -> Recording:
         for sink in (graph.sent, graph.received, graph.profiles)
     )
     bodies = ofdm_modulate(sent, PulseFormat(model.carriers, guard=0))
-    return Recording(model.name, sent, received, bodies, profiles)
+    return [sent, received, bodies, profiles]
 
 
 def _sense(model: Model, seed: int) -> Dwell:
@@ -91,14 +92,16 @@ def _measure(model: Model, args: argparse.Namespace) -> dict[str, str]:
 
 
 def run(args: argparse.Namespace) -> None:
+    from ..display.plots.loopback import ModelPulses, save_loopback_picture  # loads Matplotlib
+
     models = [Model.load(name, args.provider) for name in args.models or ["balanced"]]
     if all(model.name != "16qam" for model in models):
         carriers = models[0].carriers
         models.append(Model.load("16qam") if carriers == 64 else Model.baseline("16qam", carriers))
     # The short runs come first, so that a bad option or path shows at once.
-    recordings = [_record(model, args) for model in models]
+    recorded = [ModelPulses(model.name, *_record(model, args)) for model in models]
     save_loopback_picture(
-        recordings, ECHO_AMPLITUDES_BY_CELL, _sense(models[0], args.seed), args.picture
+        recorded, ECHO_AMPLITUDES_BY_CELL, _sense(models[0], args.seed), args.picture
     )
     print(
         f"{args.pulses:,} pulses for each model at Es/N0 {args.snr_db:g} dB ({args.channel}), "

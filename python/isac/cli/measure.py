@@ -1,36 +1,22 @@
 """`gr_isac measure`: BER, price and PSLR of models through real radios, beside the simulation."""
 
 import argparse
-import math
 import sys
-from contextlib import ExitStack, suppress
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
-import numpy as np
-from gnuradio import blocks, gr
 from tqdm import tqdm
 
-from ..evaluation import evaluate
-from ..evaluation.measure import check_writable
-from ..evaluation.results import Evaluation
 from ..evaluation.scheme import reference_name
-from ..experiment import Plan, analyse
-from ..experiment.plan import SETTINGS
-from ..experiment.source import BurstSource
-from ..files import scratch_beside
+from ..evaluation.settings import Settings
+from ..experiment.plan import SETTINGS, Plan
+from ..files import check_writable, scratch_beside
 from ..link.models import load
 from ..link.receiving import DEFAULT_SAMPLE_RATE
 from ..model import Model
 from ..recordings import Recording, RecordingWriter
-from ..transfer.flowgraphs import running_rows
 from . import link_options, radio_options
-from .evaluate import number_list
-
-PROBE_PACKETS = 20
-SWEEP_DB = (-3.0, 2.0, 0.5)  # around the simulated Es/N0 for the wanted BER: first, last, step
-DATATYPE = "ci16_le"  # a USRP delivers no more, and the disk has half as much to take
+from .number_options import number_list
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -65,10 +51,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     radio_options.add_arguments(parser, transmit=True, receive=True)
 
 
-def _say(text: str) -> None:
-    print(text, file=sys.stderr, flush=True)
-
-
 def _models(names: list[str], carriers: int | None) -> tuple[Model, ...]:
     """With the uniform QAM of the first one's size in front."""
     carriers = carriers or Model.load(names[0]).carriers
@@ -101,86 +83,6 @@ def _plan(args: argparse.Namespace, recording: Recording | None = None) -> Plan:
     return plan
 
 
-def _simulate(plan: Plan, ber: float) -> Evaluation:
-    """More precise than the measurement can be, and no more."""
-    pulses = plan.packets * len(plan.frame(plan.slot(len(plan.models))).data_pulses)
-    return evaluate(
-        plan.models,
-        measures=("price", "curves"),
-        code=plan.code,
-        ber=ber,
-        max_pulses=max(10 * pulses, math.ceil(20 / ber) if ber > 0 else 1),
-        progress=sys.stderr.isatty(),
-    )
-
-
-def _probed_levels(plan: Plan, radios: radio_options.Radios, simulated: Evaluation) -> Plan:
-    from ..radio.diagnosis import diagnose
-    from ..radio.traffic import exchange
-
-    sink, source, _ = radios
-    probe = exchange(sink, source, plan.pulse_format, plan.models[0], PROBE_PACKETS, plan.amplitude)
-    if not probe.good:
-        raise RuntimeError("; ".join(diagnose(probe, sink, source)))
-    # Distortion falls with the level, so a quieter probe shows the noise better.
-    quieter_db = min(0.0, 15 - probe.snr_db)
-    amplitude = plan.amplitude * 10 ** (quieter_db / 20)
-    quiet = exchange(sink, source, plan.pulse_format, plan.models[0], PROBE_PACKETS, amplitude)
-    top_db = quiet.snr_db - quieter_db if quiet.heard else probe.snr_db
-    needed = [result.needed.value_db for result in simulated if result.needed] or [top_db - 3]
-    first, last, step = SWEEP_DB
-    wanted_db = np.arange(min(needed) + first, max(needed) + last + step / 2, step)
-    levels_db = np.round((np.r_[wanted_db, wanted_db[-1] + 4] - top_db) / step) * step
-    _say(f"probe: Es/N0 {probe.snr_db:.1f} dB at level 0")
-    if levels_db[-2] > 0:
-        _say(f"the curves would need {levels_db[-2]:.0f} dB more --tx-gain to reach their ends")
-    return replace(plan, levels_db=(0, *levels_db[levels_db < 0].tolist()))
-
-
-def _on_air(plan: Plan, radios: radio_options.Radios) -> None:
-    from ..radio.traffic import end_after_last_burst
-
-    sink, source, rate_hz = radios
-    rows: list[tuple[Any, ...]] = []
-    with tqdm(plan.bursts(), "sending", len(plan), False, disable=None if sink else True) as bursts:
-        if sink:
-            _say(f"sending {len(plan):,} bursts, at least {plan.samples / rate_hz:.3g} s")
-            rows.append((BurstSource(bursts), sink))
-        if source:
-            rows.append((source, blocks.null_sink(gr.sizeof_gr_complex)))
-        with running_rows(*rows) as graph, suppress(*[] if sink else [KeyboardInterrupt]):
-            if sink and source:
-                end_after_last_burst(sink, source)
-            elif sink:
-                sink.drain()
-            else:
-                _say("listening; start the transmitter, and press Ctrl-C once it has ended")
-            graph.wait()
-
-
-def _capture(
-    args: argparse.Namespace, plan: Plan, simulated: Evaluation | None, scratch: Path
-) -> tuple[Plan, Path]:
-    """Nothing is analysed while the radios run, so a slow model cannot cause an overflow."""
-    sides = {"transmit": args.only != "receive", "receive": args.only != "transmit"}
-    format = plan.pulse_format
-    received = radio_options.recording_path(args.record or scratch / "air", "received")
-    with radio_options.opened(args, format, record=False, **sides) as radios:
-        if simulated and not args.only and args.levels_db is None:
-            plan = _probed_levels(plan, radios, simulated)
-        options = {"fields": {"plan": plan.stated()}, "overwrite": args.overwrite}
-        if radios.sink and args.record:
-            sent = radio_options.recording_path(args.record, "sent")
-            radios.sink.record(sent, format, **options).check_room(plan.samples)
-        if radios.source:
-            writer = radios.source.record(received, format, datatype=DATATYPE, **options)
-            writer.check_room(2 * plan.samples)
-            if args.duration is not None:
-                radios.source.limit(args.duration)
-        _on_air(plan, radios)
-    return plan, received
-
-
 def _write_signal(args: argparse.Namespace, plan: Plan) -> None:
     with RecordingWriter(
         args.to,
@@ -196,6 +98,32 @@ def _write_signal(args: argparse.Namespace, plan: Plan) -> None:
     print(f"wrote {writer.path}: {len(plan):,} bursts, {writer.samples:,} samples")
 
 
+def _measure(args: argparse.Namespace) -> None:
+    from ..experiment.analysis import analyse  # these load SciPy
+    from ..experiment.simulation import add_simulated, simulate
+
+    ber = Settings(ber=args.ber).ber
+    check_writable(args.output)
+    if args.recording:
+        with Recording(args.recording, args.rate) as recording:
+            plan = _plan(args, recording)
+            measurement = analyse(plan, recording, ber)
+        simulated = simulate(plan, ber)
+    else:
+        from .measure_radio import capture
+
+        plan = _plan(args)
+        simulated = simulate(plan, ber)  # first, since it tells the probe which levels to choose
+        with scratch_beside(args.output) as scratch:
+            plan, path = capture(args, plan, simulated, scratch)
+            with Recording(path) as recording:
+                measurement = analyse(plan, recording, ber)
+    add_simulated(measurement, simulated)
+    measurement.save(args.output)
+    print(measurement.table())
+    print(f"Tables, JSON and plots are in {args.output}", file=sys.stderr)
+
+
 def run(args: argparse.Namespace) -> None:
     radio_options.refuse_without_radio(args, "only")
     if args.duration is not None and args.only != "receive":
@@ -203,24 +131,10 @@ def run(args: argparse.Namespace) -> None:
     if args.usrp is not None:
         radio_options.check_frequency(args)
     if args.to:
-        return _write_signal(args, _plan(args))
-    if args.only == "transmit":
-        _capture(args, _plan(args), None, Path())
-        return None
-    check_writable(args.output)
-    with ExitStack() as stack:
-        if args.recording:
-            recording = stack.enter_context(Recording(args.recording, args.rate))
-            plan = _plan(args, recording)
-            simulated = _simulate(plan, args.ber)
-        else:
-            plan = _plan(args)
-            simulated = _simulate(plan, args.ber)
-            scratch = stack.enter_context(scratch_beside(args.output))
-            plan, path = _capture(args, plan, simulated, scratch)
-            recording = stack.enter_context(Recording(path))
-        measurement = analyse(plan, recording, simulated, args.ber)
-    measurement.save(args.output)
-    print(measurement.table())
-    _say(f"Tables, JSON and plots are in {args.output}")
-    return None
+        _write_signal(args, _plan(args))
+    elif args.only == "transmit":
+        from .measure_radio import capture
+
+        capture(args, _plan(args), None, Path())
+    else:
+        _measure(args)

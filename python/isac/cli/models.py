@@ -50,7 +50,7 @@ def _make_baseline(name: str, carriers: int, folder: Path, with_figures: bool) -
         },
     }
     if with_figures:
-        from ..evaluation import headline_figures  # listing models needs no SciPy
+        from ..evaluation.evaluate import headline_figures  # listing models needs no SciPy
 
         info["figures"] = headline_figures(model, progress=sys.stderr.isatty())
     Model(replace(model.files, info=info)).save(folder)

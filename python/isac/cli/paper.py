@@ -4,11 +4,8 @@ import argparse
 import sys
 from pathlib import Path
 
-from ..evaluation.measure import check_writable
-from ..files import replacing_in
+from ..files import check_writable, replacing_in
 from ..jobs import Pool, Runner, Store
-from ..paper import reproduce
-from ..paper.plan import FULL, QUICK
 from .pool_options import add_pool_arguments, pool_options
 
 
@@ -27,6 +24,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
+    # The libraries load as they are needed, so that help and refusals are quick.
+    from ..paper.plan import FULL, QUICK
+    from ..paper.reproduce import reproduce
+
     size = QUICK if args.quick else FULL
     output = args.output or Path(f"paper-{size.name}")
     check_writable(output)
@@ -35,9 +36,8 @@ def run(args: argparse.Namespace) -> None:
 
         runner = Runner(pool, Store(output / "jobs"), sys.stderr.isatty())
         findings = reproduce(training_run, size, runner)
-    # Matplotlib loads only now, so that help and refusals are quick.
-    from ..display.paper_plots import plot_findings
-    from ..display.paper_tables import findings_tables
+    from ..display.plots.paper import plot_findings
+    from ..display.tables.paper import findings_tables
 
     tables = findings_tables(findings)
     with replacing_in(output) as scratch:

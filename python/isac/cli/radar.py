@@ -229,6 +229,6 @@ def run(args: argparse.Namespace) -> None:
     with _source(args) as source:
         shown = (_bistatic if args.bistatic else _monostatic)(args, source)
     if args.plot:
-        from ..display.radar import save_map
+        from ..display.plots.radar import save_map
 
         save_map(shown, args.plot)

@@ -1,1 +1,1 @@
-"""Tables and pictures."""
+"""Tables, plots and Qt widgets, over the shared looks of table.py and figure.py."""

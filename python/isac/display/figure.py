@@ -10,6 +10,7 @@ from matplotlib.figure import Figure
 from matplotlib.rcsetup import cycler
 
 from ..files import replacing
+from .table import printable
 
 # Okabe and Ito's palette, which stays distinct under colour blindness.
 COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000", "#888888")
@@ -35,8 +36,8 @@ STYLE: dict[Any, Any] = {
 
 def plain(text: str) -> str:
     """A user's text as a label: dollars are not mathematics, and a legend does not hide `_x`."""
-    printable = "".join(c if c.isprintable() else " " for c in text).replace("$", r"\$")
-    return f" {printable}" if printable.startswith("_") else printable
+    label = printable(text).replace("$", r"\$")
+    return f" {label}" if label.startswith("_") else label
 
 
 def series_style(index: int) -> dict[str, Any]:

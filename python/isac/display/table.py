@@ -1,17 +1,26 @@
 """Plain-text tables for the command line."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
+Rows = Sequence[Mapping[str, str]]
 _FIGURE = re.compile(r"[-+<>]? ?\d|-$|$")
 
 
-def format_table(rows: Sequence[Mapping[str, str]]) -> str:
+def printable(text: str) -> str:
+    """Names and descriptions come from files: they must not steer the terminal."""
+    return "".join(c if c.isprintable() else " " for c in text)
+
+
+def number(value: float | None, form: str = ".2f") -> str:
+    return "-" if value is None else format(value, form)
+
+
+def format_table(rows: Rows) -> str:
     """The first row's keys are the titles. Columns of figures are aligned to the right."""
     columns: list[list[str]] = []
     for title in rows[0]:
-        # Names and descriptions come from files: they must not steer the terminal.
-        cells = ["".join(c if c.isprintable() else " " for c in row[title]) for row in rows]
+        cells = [printable(row[title]) for row in rows]
         is_figures = columns and all(_FIGURE.match(cell) and len(cell) < 30 for cell in cells)
         align = str.rjust if is_figures else str.ljust
         width = max(map(len, [title, *cells]))
@@ -19,8 +28,14 @@ def format_table(rows: Sequence[Mapping[str, str]]) -> str:
     return "\n".join("  ".join(line).rstrip() for line in zip(*columns, strict=True))
 
 
-def format_markdown(rows: Sequence[Mapping[str, str]]) -> str:
-    """The same for a Markdown page."""
+def format_sections(sections: Iterable[tuple[str, Rows]], notes: Iterable[str] = ()) -> str:
+    """Tables under their titles, without the empty ones, and then the notes."""
+    tables = [f"{title}\n{format_table(rows)}" for title, rows in sections if rows]
+    return "\n\n".join([*tables, *notes])
+
+
+def format_markdown(rows: Rows) -> str:
+    """A table for a Markdown page."""
     titles = list(rows[0])
     lines = [titles, ["---"] * len(titles), *([row[title] for title in titles] for row in rows)]
     escaped = ([cell.replace("|", r"\|") for cell in line] for line in lines)

@@ -4,11 +4,12 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from ..display.evaluation_tables import notes, number, with_margin
-from ..display.gain_price import Tradeoff, plot_gain_price
-from ..display.table import format_table
+from ..display.plots.gain_price import Tradeoff, plot_gain_price
+from ..display.table import format_table, number
+from ..display.tables.evaluation import notes, with_margin
+from ..files import check_writable
 from ..model import shipped_models
-from .measure import ModelLike, check_writable, evaluate
+from .evaluate import ModelLike, evaluate
 from .results import Result
 from .scheme import CodedModel
 from .shaped_qam import SHAPED_QAMS

@@ -14,10 +14,11 @@ from ..arrays import Samples
 from ..impairments import AirChannel, Impairments
 from ..ofdm import equalize, ofdm_demodulate, ofdm_modulate
 from ..sensing.correlation import range_profiles
+from .acf import FLOOR, power
 from .channels import Floats
 from .parts import Parts, batches
 from .scheme import Scheme
-from .sensing import FLOOR, Sidelobes, power, random_symbols
+from .sensing import Sidelobes, random_symbols
 from .workers import Workers
 
 OVERSAMPLING = 2

@@ -9,11 +9,11 @@ from numpy.typing import NDArray
 from scipy.special import expit
 
 from ..arrays import Bits, Samples
+from .acf import power
 from .channels import Floats
 from .link import Link
 from .parts import BATCH_SYMBOLS, Parts, batches, bit_source
 from .rates import NORMAL_95
-from .sensing import power
 from .workers import Goal, Workers
 
 # LLRs are tallied by the top bits of their float32 form, which keeps them to ±1.6% at any size.

@@ -4,9 +4,14 @@ from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.special import gammaincinv
+from scipy.special import gammaincinv, stdtrit
 
 NORMAL_95 = 1.96
+
+
+def student_95(samples: int) -> float:
+    """Takes the place of NORMAL_95 where the deviation comes from so few samples, two or more."""
+    return float(stdtrit(samples - 1, 0.975))
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,12 +46,17 @@ class Tally:
         """The rate's 95% confidence interval.
 
         It is Fay and Feuer's for a weighted sum of Poisson counts: a gamma distribution of the
-        measured mean and variance, with one more burst, the largest, added for the upper end.
+        measured mean and variance, with one more burst added for the upper end. That burst is the
+        worst pulse's excess over the others' mean, which is small where every pulse has errors.
         """
-        burst = max(self.burst, int(self.errors.max(initial=0)))
-        variance = self.covariance(self) + burst**2
+        worst, spread = int(self.errors.max(initial=0)), 0.0
+        burst = max(self.burst, worst - (self.total - worst) / max(1, self.pulses - 1))
+        if self.pulses > 1:
+            spread = self.covariance(self) * self.pulses / (self.pulses - 1)
+            spread *= (student_95(self.pulses) / NORMAL_95) ** 2
+        variance = spread + burst**2
 
-        def quantile(mean: int, share: float) -> float:
+        def quantile(mean: float, share: float) -> float:
             count = gammaincinv(mean**2 / variance, share) * variance / mean if mean else 0.0
             return min(1.0, float(count) / (self.pulses * self.trials))
 

@@ -76,7 +76,7 @@ class Evaluation:
 
     def table(self, curves: bool = False) -> str:
         """The figures as text, with every point of the curves if asked for."""
-        from ..display.evaluation_tables import evaluation_tables
+        from ..display.tables.evaluation import evaluation_tables
 
         return evaluation_tables(self, curves)
 
@@ -85,7 +85,7 @@ class Evaluation:
 
     def save(self, folder: str | os.PathLike[str]) -> list[Path]:
         """Writes evaluation.txt, evaluation.json and the plots, in place of any earlier ones."""
-        from ..display.evaluation_plots import PLOTS
+        from ..display.plots.evaluation import PLOTS
         from ..files import replacing_in
 
         target = Path(folder).expanduser()

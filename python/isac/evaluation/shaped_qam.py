@@ -10,7 +10,6 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.special import logsumexp
 
 from .. import _native
 from ..arrays import Bits, Samples
@@ -18,10 +17,10 @@ from ..model.constellations import BASELINES
 from ..model.demapping import EXACT_TOLERANCE
 from ..model.mapping import label_bits
 from ..polar import PolarCode
+from .acf import power
 from .channels import Floats
 from .matcher import SphereMatcher
 from .scheme import PAPER_CODE, random_bits
-from .sensing import power
 
 # A letter is a symbol's two amplitude bits: its |x|² is 18, 10, 10 or 2. For each aim, the
 # letters' costs (|x|², or its squared distance from 10) and the default shaping bits.
@@ -136,7 +135,7 @@ class ShapedQam:
         distances = power(symbols - self._points[:, None]) / noise_var
         metrics = np.log(self._probabilities)[:, None] - distances
         llr = [
-            logsumexp(metrics[bit == 1], axis=0) - logsumexp(metrics[bit == 0], axis=0)
+            np.logaddexp.reduce(metrics[bit == 1]) - np.logaddexp.reduce(metrics[bit == 0])
             for bit in label_bits(4).T
         ]
         return np.stack(llr, axis=1).astype(np.float32)

@@ -15,6 +15,7 @@ from typing import Any, Self
 import numpy as np
 from tqdm import tqdm
 
+from ..display.table import printable
 from ..jobs import WAIT_S, Job, Pool, Store
 from ..jobs.identity import job_name
 from .parts import Parts
@@ -160,7 +161,7 @@ class Workers(Pool):
 
     def map(self, task: str, job: Job, parts: Parts, goal: Goal | None = None) -> Iterator[Any]:
         """`job` of each part, up to the one that meets the goal."""
-        self._progress.set_description("".join(filter(str.isprintable, task)), refresh=False)
+        self._progress.set_description(printable(task), refresh=False)
         run = _Simulation(job, parts, goal)
         results = run.resumed(self, self._store) if self._store else run.computed(self)
         for result in results:

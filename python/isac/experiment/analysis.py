@@ -1,7 +1,6 @@
 """Compares a recording with the plan that was sent. The independent unit is the frame."""
 
 import bisect
-import math
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from itertools import pairwise
@@ -9,13 +8,11 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
-from scipy.special import betaincinv
 from tqdm import tqdm
 
+from ..evaluation.acf import power
 from ..evaluation.link import Errors
-from ..evaluation.rates import NORMAL_95, Tally
-from ..evaluation.results import Evaluation
-from ..evaluation.sensing import FLOOR, power
+from ..evaluation.rates import Tally
 from ..evaluation.threshold import Decibels, crossing
 from ..link.receiving import FrameReceiver
 from ..recordings import Recording
@@ -23,7 +20,6 @@ from .plan import MARKER_BYTES, SEQUENCES, Plan, Slot
 from .results import Mean, Measurement, ModelResult, Point, Pulses, Rate
 from .sounding import SLOT_BODIES, Sounding
 
-MANY_FAILURES = 40
 FAILURE_BITS = 16  # to expect of a failed codeword that has not been seen yet
 
 
@@ -39,31 +35,10 @@ class Heard(NamedTuple):
     coded_bits: int
 
 
-def _decibels(powers: list[float]) -> Mean:
-    mean = Mean.of(powers)
-    level = max(mean.value, FLOOR)
-    return Mean(10 * math.log10(level), 10 / math.log(10) * mean.margin / level)
-
-
 def _tally(errors: list[int], bits: int, burst: int) -> Tally:
     counts = np.array(errors, np.int64)
     where = np.flatnonzero(counts)
     return Tally(len(counts), bits, where, counts[where], burst)
-
-
-def _rate(tally: Tally) -> Rate:
-    """A tally's own interval allows for one more failure, which is too wide once many are seen."""
-    if len(tally.where) < MANY_FAILURES:
-        return Rate(tally.rate, *tally.interval())
-    margin = tally.rate * NORMAL_95 * math.sqrt(tally.covariance(tally)) / tally.total
-    return Rate(tally.rate, max(0.0, tally.rate - margin), tally.rate + margin)
-
-
-def _share(count: int, total: int) -> Rate:
-    """With Clopper and Pearson's interval."""
-    low = betaincinv(count, total - count + 1, 0.025) if count else 0
-    high = betaincinv(count + 1, total - count, 0.975) if count < total else 1
-    return Rate(count / total, float(low), float(high))
 
 
 def _needed(curve: list[Errors], ber: float) -> Decibels | None:
@@ -161,17 +136,17 @@ class _Listener:
             )
             points.append(point)
             if point.sent:
-                point.packet_loss = _share(point.missed + point.failed, point.sent)
+                point.packet_loss = Rate.share(point.missed + point.failed, point.sent)
             if not frames:
                 continue
             everyone = [f for other in range(len(plan.models)) for f in self.heard[other, level]]
-            noise = _decibels([frame.noise for frame in everyone])
+            noise = Mean.in_db([frame.noise for frame in everyone])
             point.snr_db = Mean(-noise.value, noise.margin)
-            point.evm_db = _decibels([frame.error for frame in frames])
+            point.evm_db = Mean.in_db([frame.error for frame in frames])
             uncoded = _tally([f.uncoded_errors for f in frames], frames[0].uncoded_bits, 1)
             coded = _tally([f.coded_errors for f in frames], frames[0].coded_bits, FAILURE_BITS)
-            point.uncoded_ber = _rate(uncoded)
-            point.coded_ber = _rate(coded)
+            point.uncoded_ber = Rate.of(uncoded)
+            point.coded_ber = Rate.of(coded)
             curve.append(Errors(point.snr_db.value, coded, coded))
         name, checksum = Path(plan.models[model].name).name, plan.models[model].checksum
         return ModelResult(name, checksum, points, self._pulses(model), _needed(curve, ber))
@@ -186,10 +161,8 @@ class _Listener:
             yield f"{self.strangers:,} frames were not of this plan, and do not count"
 
 
-def analyse(
-    plan: Plan, recording: Recording, simulated: Evaluation | None = None, ber: float = 1e-4
-) -> Measurement:
-    """`simulated` holds the same models in the same order. Prices are taken at the coded `ber`."""
+def analyse(plan: Plan, recording: Recording, ber: float = 1e-4) -> Measurement:
+    """Prices are taken at the coded `ber`."""
     listener = _Listener(plan, recording)
     receiver = FrameReceiver(
         plan.pulse_format, models=plan.models, sample_rate=recording.rate_hz, details=True
@@ -212,15 +185,9 @@ def analyse(
         )
 
     results = [listener.result(model, ber) for model in range(len(plan.models))]
-    for index, result in enumerate(results):
+    for result in results:
         if result.needed and results[0].needed:
             result.price = result.needed - results[0].needed
-        if simulated:
-            own = simulated[index]
-            result.simulated_uncoded, result.simulated_coded = own.uncoded, own.coded
-            result.simulated_needed = own.needed
-            if own.needed and (reference := simulated[0].needed):
-                result.simulated_price = own.needed - reference
     notes = list(listener.notes())
     if unpriced := [result.name for result in results if result.needed is None]:
         notes.append(

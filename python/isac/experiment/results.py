@@ -1,35 +1,61 @@
 """What an experiment found. Every interval and margin is for 95% confidence."""
 
 import json
+import math
 import os
-from dataclasses import dataclass, field, fields, is_dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
+from scipy.special import betaincinv
 
+from ..evaluation.acf import FLOOR
 from ..evaluation.curves import CurvePoint
-from ..evaluation.rates import NORMAL_95
+from ..evaluation.rates import Tally, student_95
 from ..evaluation.threshold import Decibels
 from ..files import replacing_in
 
 
 @dataclass(frozen=True)
 class Mean:
+    """One value alone has no margin."""
+
     value: float
-    margin: float
+    margin: float | None
 
     @classmethod
-    def of(cls, values: ArrayLike) -> "Mean":
+    def of(cls, values: ArrayLike) -> Self:
         array = np.asarray(values, np.float64)
-        return cls(float(array.mean()), float(NORMAL_95 * array.std() / np.sqrt(array.size)))
+        if array.size == 1:
+            return cls(array.item(), None)
+        deviation = array.std(ddof=1) / np.sqrt(array.size)
+        return cls(float(array.mean()), float(student_95(array.size) * deviation))
+
+    @classmethod
+    def in_db(cls, powers: ArrayLike) -> Self:
+        mean = cls.of(powers)
+        level = max(mean.value, FLOOR)
+        return cls(10 * math.log10(level), mean.margin and 10 / math.log(10) * mean.margin / level)
 
 
-class Rate(NamedTuple):
+@dataclass(frozen=True)
+class Rate:
     value: float
     low: float
     high: float
+
+    @classmethod
+    def of(cls, tally: Tally) -> Self:
+        return cls(tally.rate, *tally.interval())
+
+    @classmethod
+    def share(cls, count: int, total: int) -> Self:
+        """With Clopper and Pearson's interval."""
+        low = betaincinv(count, total - count + 1, 0.025) if count else 0
+        high = betaincinv(count + 1, total - count, 0.975) if count < total else 1
+        return cls(count / total, float(low), float(high))
 
 
 @dataclass
@@ -84,11 +110,7 @@ class ModelResult:
 def _plain(value: Any) -> Any:
     if isinstance(value, Decibels):
         return {"value": value.value_db, "margin": value.margin_db}
-    if isinstance(value, Rate):
-        return value._asdict()
-    if is_dataclass(value):
-        return {each.name: _plain(getattr(value, each.name)) for each in fields(value)}
-    return [_plain(each) for each in value] if isinstance(value, list) else value
+    return vars(value)
 
 
 @dataclass
@@ -104,16 +126,16 @@ class Measurement:
     notes: list[str]
 
     def to_json(self) -> str:
-        return json.dumps(_plain(self), indent=1, allow_nan=False)
+        return json.dumps(self, default=_plain, indent=1, allow_nan=False)
 
     def table(self) -> str:
-        from ..display.measurement import measurement_tables
+        from ..display.tables.measurement import measurement_tables
 
         return measurement_tables(self)
 
     def save(self, folder: str | os.PathLike[str]) -> None:
         """Writes measurement.txt, measurement.json, ber.png and acf.png."""
-        from ..display.measurement import plot_error_rates, plot_responses
+        from ..display.plots.measurement import plot_error_rates, plot_responses
 
         with replacing_in(Path(folder)) as scratch:
             for suffix, text in (("txt", self.table()), ("json", self.to_json())):

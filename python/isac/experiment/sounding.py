@@ -1,12 +1,12 @@
 """Isolated pulses, and what a matched filter makes of them after the air."""
 
 import numpy as np
-import scipy.fft
+import scipy  # which loads its FFT on first use: `gr_isac measure --help` comes here
 from numpy.typing import NDArray
 
 from .._native import PulseFormat
 from ..arrays import Samples
-from ..evaluation.sensing import FLOOR, power
+from ..evaluation.acf import FLOOR, power
 from ..ofdm import ofdm_demodulate, ofdm_modulate
 from ..sensing.correlation import pslr_db
 

@@ -8,11 +8,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ..evaluation import Settings, evaluate
+from ..evaluation.acf import ACF_VARIANTS, FLOOR
 from ..evaluation.curves import measure_curve
+from ..evaluation.evaluate import evaluate
 from ..evaluation.link import Link, count_errors
 from ..evaluation.scheme import CodedModel
-from ..evaluation.sensing import ACF_VARIANTS, FLOOR, random_symbols
+from ..evaluation.sensing import random_symbols
+from ..evaluation.settings import Settings
 from ..evaluation.threshold import Decibels, needed_snr
 from ..evaluation.workers import Workers
 from ..model import Model

@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ...evaluation import evaluate
+from ...evaluation.evaluate import evaluate
 from .. import Table
 from ..harness.processes import run_python
 from ..harness.timing import ALL_CORES, on_cores

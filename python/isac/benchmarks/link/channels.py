@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 from gnuradio import blocks, channels, gr
 
-from ...display.evaluation_tables import number
-from ...evaluation import evaluate
+from ...display.table import number
+from ...evaluation.evaluate import evaluate
 from ...impairments import AirChannel, air_channel
 from .. import Table
 from ..harness.timing import seconds_per_call

@@ -11,10 +11,10 @@ from matplotlib import colormaps
 from matplotlib.ticker import MaxNLocator
 from PyQt5 import QtCore, QtGui, QtWidgets
 
-from .. import _native
-from ..blocks.ports import export_input
-from ..sensing.dwell import Dwell
-from .map_image import COLOUR_MAP, MOST_LABELS, MapImage, label
+from ... import _native
+from ...blocks.ports import export_input
+from ...sensing.dwell import Dwell
+from ..map_image import COLOUR_MAP, MOST_LABELS, MapImage, label
 
 _COLOURS = [QtGui.qRgb(*rgb) for *rgb, _ in colormaps[COLOUR_MAP](range(256), bytes=True).tolist()]
 _CENTRED = QtCore.Qt.AlignmentFlag.AlignCenter

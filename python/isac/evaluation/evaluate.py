@@ -11,6 +11,7 @@ from typing import Any
 
 import numpy as np
 
+from ..files import check_writable
 from ..jobs import WAIT_S, Store
 from ..jobs.parcel import KEPT_MODELS
 from ..model import Model
@@ -173,13 +174,6 @@ def _evaluate(
     return Evaluation(settings, results)
 
 
-def check_writable(folder: Path) -> None:
-    """Raises OSError now, and not after the work, if the folder cannot be made or written."""
-    nearest = next(path for path in (folder, *folder.absolute().parents) if path.exists())
-    if not (nearest.is_dir() and os.access(nearest, os.W_OK)):
-        raise OSError(f"cannot write into {folder}: {nearest} is not a writable folder")
-
-
 def evaluate(
     *models: ModelLike | Iterable[ModelLike],
     output: str | os.PathLike[str] | None = None,
@@ -191,7 +185,7 @@ def evaluate(
 ) -> Evaluation:
     """Measures models: `Model`s, shipped names, folders, "ps16qam-mb" or "ps16qam-kurtosis".
 
-    `settings` are the fields of `evaluation.Settings`; the figures depend on nothing else.
+    `settings` are the fields of `evaluation.settings.Settings`; the figures depend on nothing else.
     `output` is a folder for the tables, JSON and plots; the same call resumes from it after an
     interruption. The work runs on `workers` threads, by default one for each core, or on the Dask
     cluster whose `scheduler` has this address. That may lack workers for `wait_s` seconds.

@@ -4,13 +4,12 @@ import math
 from collections.abc import Iterator
 from typing import Any
 
-from ..paper import plan
-from ..paper.findings import Findings, convergence_epoch
-from ..paper.measures import CLAIMED_GAIN_DB
-from ..paper.plan import Run
-from .table import format_table
+from ...paper import plan
+from ...paper.findings import Findings, convergence_epoch
+from ...paper.measures import CLAIMED_GAIN_DB
+from ...paper.plan import Run
+from ..table import Rows, format_sections
 
-Rows = list[dict[str, str]]
 QUICK_WARNING = "Quick run: too short for its figures to mean anything"
 # Figure 10 of the paper: the SNR that the proposed constellation needs, less each baseline's.
 CLAIMED_PRICE_DB = {"16qam": 0.3, "16psk": -1.5, "16apsk": -0.5}
@@ -83,27 +82,23 @@ def _by_snr(findings: Findings) -> Rows:
 
 
 def _figure_9(findings: Findings) -> Rows:
-    pulses = findings.models["pulses"]["models"]
+    found = findings.models["pulses"]
+    models = found["models"]
+    pairs = [
+        (name, baseline, claim_db, models[name]["share_at_claim"][baseline])
+        for name in plan.LEARNED
+        for baseline, claim_db in CLAIMED_GAIN_DB.items()
+    ]
+    pairs.append(("16apsk", "16psk", found["apsk_lead_db"], found["share_at_apsk_lead"]))
     return [
         {
             "model": name,
             "over": baseline,
             "paper's gain": f"{claim_db:+.1f}",
-            "mean gain": f"{pulses[name]['mean_db'] - pulses[baseline]['mean_db']:+.2f}",
-            "single pulses at the paper's gain": f"{pulses[name]['share_at_claim'][baseline]:.3%}",
+            "mean gain": f"{models[name]['mean_db'] - models[baseline]['mean_db']:+.2f}",
+            "single pulses at the paper's gain": f"{share:.3%}",
         }
-        for name in plan.LEARNED
-        for baseline, claim_db in CLAIMED_GAIN_DB.items()
-    ] + [
-        {
-            "model": "16apsk",
-            "over": "16psk",
-            "paper's gain": f"{findings.models['pulses']['apsk_lead_db']:+.1f}",
-            "mean gain": f"{pulses['16apsk']['mean_db'] - pulses['16psk']['mean_db']:+.2f}",
-            "single pulses at the paper's gain": (
-                f"{findings.models['pulses']['share_at_apsk_lead']:.3%}"
-            ),
-        }
+        for name, baseline, claim_db, share in pairs
     ]
 
 
@@ -207,5 +202,5 @@ def findings_tables(findings: Findings) -> str:
         f"Eq. 16: decoder weights, and the SNR that they save at a BER of {ber}": _decoder,
         "Section 3.5: for a pulse of 64 symbols, which is four of the paper's samples": _complexity,
     }
-    texts = [f"{title}\n{format_table(rows(findings))}" for title, rows in sections.items()]
-    return "\n\n".join([QUICK_WARNING] * (findings.size == plan.QUICK) + texts)
+    text = format_sections((title, rows(findings)) for title, rows in sections.items())
+    return f"{QUICK_WARNING}\n\n{text}" if findings.size == plan.QUICK else text

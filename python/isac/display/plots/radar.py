@@ -6,9 +6,9 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.image import AxesImage
 
-from ..sensing.dwell import Dwell
-from .figure import saved_figure
-from .map_image import COLOUR_MAP, MOST_LABELS, MapImage, label
+from ...sensing.dwell import Dwell
+from ..figure import saved_figure
+from ..map_image import COLOUR_MAP, MOST_LABELS, MapImage, label
 
 SHOWN_ROWS = 256
 LEAST_SHOWN_CELLS = 40

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from .figure import COLOURS, saved_figure
+from ..figure import COLOURS, saved_figure
 
 
 def plot_sweep(outcomes: Sequence[dict[str, Any]], gain: str, path: Path) -> None:

@@ -8,12 +8,12 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from ..paper import plan
-from ..paper.findings import Findings
-from ..paper.measures import CLAIMED_GAIN_DB, PSLR_BINS_DB
-from ..paper.plan import Run
-from .figure import COLOURS, saved_figure, series_style
-from .paper_tables import QUICK_WARNING
+from ...paper import plan
+from ...paper.findings import Findings
+from ...paper.measures import CLAIMED_GAIN_DB, PSLR_BINS_DB
+from ...paper.plan import Run
+from ..figure import COLOURS, saved_figure, series_style
+from ..tables.paper import QUICK_WARNING
 
 MODELS = plan.BASELINES + plan.LEARNED
 

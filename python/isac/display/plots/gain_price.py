@@ -8,7 +8,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.transforms import Bbox
 
-from .figure import COLOURS, plain, saved_figure, series_style
+from ..figure import COLOURS, plain, saved_figure, series_style
 
 # The paper's Figures 9 and 10, as (price, gain) in dB over 16QAM.
 PAPER_CLAIM = (0.3, 5.8)

@@ -2,18 +2,13 @@
 
 from collections.abc import Collection, Iterator
 
-from ..evaluation.curves import CurvePoint
-from ..evaluation.results import Evaluation, Result
-from ..evaluation.sensing import ACF_VARIANTS
-from ..evaluation.threshold import Decibels
-from .table import format_table
+from ...evaluation.acf import ACF_VARIANTS
+from ...evaluation.curves import CurvePoint
+from ...evaluation.results import Evaluation, Result
+from ...evaluation.threshold import Decibels
+from ..table import Rows, format_sections, number, printable
 
 POWER_TOLERANCE = 0.01
-Rows = list[dict[str, str]]
-
-
-def number(value: float | None, form: str = ".2f") -> str:
-    return "-" if value is None else format(value, form)
 
 
 def with_margin(estimate: Decibels | None, sign: str = "") -> str:
@@ -111,7 +106,7 @@ def notes(evaluation: Evaluation) -> Iterator[str]:
     """What a reader must know before trusting the figures."""
     settings = evaluation.settings
     for result in evaluation:
-        name = "".join(filter(str.isprintable, result.name))
+        name = printable(result.name)
         if "price" in settings.measures and result.needed is None:
             yield (
                 f"{name} does not get clearly below a coded BER of {settings.ber:g} "
@@ -125,6 +120,4 @@ def notes(evaluation: Evaluation) -> Iterator[str]:
 
 
 def evaluation_tables(evaluation: Evaluation, curves: bool) -> str:
-    sections = _sections(evaluation, curves)
-    tables = [f"{title}\n{format_table(rows)}" for title, rows in sections if rows]
-    return "\n\n".join([*tables, *notes(evaluation)])
+    return format_sections(_sections(evaluation, curves), notes(evaluation))

@@ -1,0 +1,1 @@
+"""Blocks with a Qt widget, for flowgraphs."""

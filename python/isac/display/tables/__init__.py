@@ -1,0 +1,1 @@
+"""Each command's results as text. Nothing here loads Matplotlib."""
