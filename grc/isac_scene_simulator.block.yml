@@ -78,6 +78,12 @@ parameters:
   dtype: real
   default: '0'
   hide: part
+- id: image_db
+  label: IQ image (dB)
+  category: Radio
+  dtype: raw
+  default: None
+  hide: part
 - id: adc_bits
   label: ADC bits
   category: Radio
@@ -114,6 +120,7 @@ templates:
         noise_figure_db=${noise_figure_db},
         leakage_drift_deg_per_s=${leakage_drift_deg_per_s},
         phase_noise_deg=${phase_noise_deg},
+        image_db=${image_db},
         adc_bits=${adc_bits}))
 
 documentation: |-

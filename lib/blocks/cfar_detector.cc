@@ -5,7 +5,7 @@
 #include "blocks/frame_block.h"
 #include "blocks/log.h"
 #include "blocks/streams.h"
-#include "radar/target_finder.h"
+#include "radar/detection/target_finder.h"
 #include "require.h"
 
 #include <deque>
@@ -19,33 +19,34 @@ namespace
 {
 pmt::pmt_t detections_to_pmt(const std::vector<detection>& found, const dwell_info& info)
 {
-    auto dict = with_entry(pmt::make_dict(), "time_s", pmt::from_double(info.time_s));
-    dict = with_entry(dict, "pulses", pmt::from_long(static_cast<long>(info.pulses)));
-    for (const auto& [key, field] : {std::pair{"range_m", &detection::range_m},
-                                     {"velocity_mps", &detection::velocity_mps},
-                                     {"snr_db", &detection::snr_db},
-                                     {"level_db", &detection::level_db}}) {
+    const auto column = [&](double detection::* field) {
         std::vector<double> values(found.size());
         std::ranges::transform(found, values.begin(), field);
-        dict = with_entry(dict, key, pmt::init_f64vector(values.size(), values));
-    }
-    return dict;
+        return pmt::init_f64vector(values.size(), values);
+    };
+    return dict_of({{"time_s", pmt::from_double(info.time_s)},
+                    {"pulses", pmt::from_long(static_cast<long>(info.pulses))},
+                    {"range_m", column(&detection::range_m)},
+                    {"velocity_mps", column(&detection::velocity_mps)},
+                    {"snr_db", column(&detection::snr_db)},
+                    {"level_db", column(&detection::level_db)}});
 }
 
 pmt::pmt_t shown_map_to_pmt(const radar_plan& plan, std::span<const float> map, double freq_hz,
-                            pmt::pmt_t metadata)
+                            const pmt::pmt_t& detections)
 {
     const auto shown = plan.shown();
-    std::vector<float> cells;
+    size_t count = shown.rows * shown.columns;
+    const pmt::pmt_t cells = pmt::make_f32vector(count, 0);
+    float* next = pmt::f32vector_writable_elements(cells, count);
     for (size_t row = shown.first_row; row < shown.first_row + shown.rows; ++row) {
-        const auto part = map.subspan(row * plan.columns + shown.first_column, shown.columns);
-        cells.insert(cells.end(), part.begin(), part.end());
+        next = std::copy_n(&map[row * plan.columns + shown.first_column], shown.columns, next);
     }
-    metadata = with_entry(metadata, "map_range_m",
-                          pmt::init_f64vector(shown.columns, plan.shown_ranges_m()));
-    metadata = with_entry(metadata, "map_velocity_mps",
-                          pmt::init_f64vector(shown.rows, plan.shown_velocities_mps(freq_hz)));
-    return pmt::cons(metadata, pmt::init_f32vector(cells.size(), cells));
+    const auto ranges_m = pmt::init_f64vector(shown.columns, plan.shown_ranges_m());
+    const auto velocities_mps = pmt::init_f64vector(shown.rows, plan.shown_velocities_mps(freq_hz));
+    return pmt::cons(
+        dict_of({{"map_range_m", ranges_m}, {"map_velocity_mps", velocities_mps}}, detections),
+        cells);
 }
 
 class cfar_detector_impl final : public cfar_detector, public frame_block

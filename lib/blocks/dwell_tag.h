@@ -2,9 +2,8 @@
 // The tag that takes a dwell_info from range_doppler to cfar_detector.
 #pragma once
 
+#include "blocks/pmt_dict.h"
 #include "radar/dwell.h"
-
-#include <pmt/pmt.h>
 
 namespace gr::isac
 {
@@ -13,11 +12,6 @@ inline const pmt::pmt_t& dwell_key()
 {
     static const pmt::pmt_t key = pmt::intern("isac_dwell");
     return key;
-}
-
-inline pmt::pmt_t with_entry(const pmt::pmt_t& dict, const char* key, const pmt::pmt_t& value)
-{
-    return pmt::dict_add(dict, pmt::intern(key), value);
 }
 
 inline pmt::pmt_t entry(const pmt::pmt_t& dict, const char* key)
@@ -31,13 +25,12 @@ inline pmt::pmt_t dwell_to_pmt(const dwell_info& info)
     for (const auto& [rows, columns, amplitude] : info.replicas) {
         replicas.insert(replicas.end(), {rows, columns, amplitude});
     }
-    auto dict = with_entry(pmt::make_dict(), "time_s", pmt::from_double(info.time_s));
-    dict = with_entry(dict, "freq_hz", pmt::from_double(info.freq_hz));
-    dict = with_entry(dict, "pulses", pmt::from_long(static_cast<long>(info.pulses)));
-    dict = with_entry(dict, "least_power", pmt::from_double(info.least_power));
-    dict = with_entry(dict, "profiles",
-                      pmt::init_c32vector(info.profiles.size(), info.profiles.data()));
-    return with_entry(dict, "replicas", pmt::init_f32vector(replicas.size(), replicas));
+    return dict_of({{"time_s", pmt::from_double(info.time_s)},
+                    {"freq_hz", pmt::from_double(info.freq_hz)},
+                    {"pulses", pmt::from_long(static_cast<long>(info.pulses))},
+                    {"least_power", pmt::from_double(info.least_power)},
+                    {"profiles", pmt::init_c32vector(info.profiles.size(), info.profiles.data())},
+                    {"replicas", pmt::init_f32vector(replicas.size(), replicas)}});
 }
 
 /// The profiles last as long as `dict`.

@@ -4,7 +4,7 @@
 #include "blocks/frame_block.h"
 #include "blocks/stream_end.h"
 #include "blocks/streams.h"
-#include "radar/pulse_compressor.h"
+#include "radar/range/pulse_compressor.h"
 
 namespace gr::isac
 {

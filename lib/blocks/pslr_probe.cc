@@ -3,8 +3,8 @@
 
 #include "blocks/frame_block.h"
 #include "blocks/streams.h"
-#include "radar/autocorrelator.h"
-#include "radar/pslr_tally.h"
+#include "radar/sidelobes/autocorrelator.h"
+#include "radar/sidelobes/pslr_tally.h"
 #include "require.h"
 #include "vector/sample_math.h"
 

@@ -1,11 +1,12 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #include <gnuradio/isac/range_doppler.h>
 
+#include "blocks/device_stamp.h"
 #include "blocks/dwell_tag.h"
 #include "blocks/stream_end.h"
 #include "blocks/streams.h"
-#include "radar/dwell_assembler.h"
-#include "radar/map_former.h"
+#include "radar/map/dwell_assembler.h"
+#include "radar/map/map_former.h"
 
 #include <atomic>
 #include <utility>
@@ -15,29 +16,16 @@ namespace gr::isac
 
 namespace
 {
-/// Whole seconds stay apart from their fraction: a double is too coarse for a device's time.
-struct device_stamp {
-    uint64_t seconds;
-    double fraction;
+constexpr double buffered_s = 0.1; // a radio does not wait while a map is being formed
+constexpr double fewest_buffered_samples = 1 << 16;
+constexpr double most_buffered_samples = 1 << 22;
 
-    /// Tags hold a tuple, and a sink's messages a pair.
-    static std::optional<device_stamp> of(const pmt::pmt_t& value)
-    {
-        const bool is_tuple = pmt::is_tuple(value) && pmt::length(value) == 2;
-        if (!is_tuple && !pmt::is_pair(value)) {
-            return std::nullopt;
-        }
-        const auto whole = is_tuple ? pmt::tuple_ref(value, 0) : pmt::car(value);
-        const auto rest = is_tuple ? pmt::tuple_ref(value, 1) : pmt::cdr(value);
-        if (!pmt::is_real(rest) || !std::isfinite(pmt::to_double(rest)) ||
-            !(pmt::is_uint64(whole) || pmt::is_integer(whole))) {
-            return std::nullopt;
-        }
-        return device_stamp{pmt::is_uint64(whole) ? pmt::to_uint64(whole)
-                                                  : static_cast<uint64_t>(pmt::to_long(whole)),
-                            pmt::to_double(rest)};
-    }
-};
+uint64_t buffered_samples(const radar_plan& plan)
+{
+    const double dwell_s = static_cast<double>(plan.pulses) * plan.pulse_interval_s();
+    return static_cast<uint64_t>(std::clamp(std::min(buffered_s, dwell_s) * plan.settings.rate_hz,
+                                            fewest_buffered_samples, most_buffered_samples));
+}
 
 struct instant {
     int64_t sample;
@@ -52,6 +40,8 @@ public:
           d_former(plan), d_map(plan.rows * plan.columns), d_freq_hz(plan.settings.freq_hz)
     {
         set_tag_propagation_policy(TPP_DONT);
+        // The scheduler makes the buffers upstream hold the input for two items at this rate.
+        set_relative_rate(1, buffered_samples(plan) / 2);
         message_port_register_in(pmt::mp("faults"));
         set_msg_handler(pmt::mp("faults"),
                         [this](const pmt::pmt_t& message) { note_fault(message); });
@@ -86,6 +76,7 @@ public:
                      gr_vector_const_void_star& inputs, gr_vector_void_star& outputs) override
     {
         run_state& run = *d_run;
+        const std::span out(static_cast<float*>(outputs[0]), noutput_items);
         if (run.cells_left == 0) {
             if (!run.has_begun) {
                 begin();
@@ -95,14 +86,17 @@ public:
             }
             take_sent(std::span(static_cast<const sample*>(inputs[sent]), ninput_items[sent]));
             take_echo(std::span(static_cast<const sample*>(inputs[echo]), ninput_items[echo]));
-            form_map();
-            if (run.cells_left == 0 && run.assembler.is_exhausted()) {
-                return WORK_DONE;
+            const bool fits = out.size() >= d_map.size();
+            if (!form_map(fits ? out.first(d_map.size()) : d_map)) {
+                return run.assembler.is_exhausted() ? WORK_DONE : 0;
             }
+            if (fits) {
+                return static_cast<int>(d_map.size());
+            }
+            run.cells_left = d_map.size();
         }
-        const size_t count = std::min<size_t>(noutput_items, run.cells_left);
-        std::copy_n(std::span(d_map).last(run.cells_left).begin(), count,
-                    static_cast<float*>(outputs[0]));
+        const size_t count = std::min(out.size(), run.cells_left);
+        std::copy_n(std::span(d_map).last(run.cells_left).begin(), count, out.begin());
         run.cells_left -= count;
         return static_cast<int>(count);
     }
@@ -231,17 +225,17 @@ private:
         }
     }
 
-    void form_map()
+    bool form_map(std::span<float> map)
     {
         run_state& run = *d_run;
         const auto dwell = run.assembler.next();
         d_dropped = d_dropped_before + run.assembler.dropped_dwells();
         run.may_hold_a_dwell = dwell.has_value();
         if (!dwell) {
-            return;
+            return false;
         }
         d_former.set_grid_offset(run.burst_fraction - run.echo_fraction);
-        dwell_info info = d_former.form(dwell->sent, dwell->echo, dwell->pulses, d_map);
+        dwell_info info = d_former.form(dwell->sent, dwell->echo, dwell->pulses, map);
         info.freq_hz = d_freq_hz;
         info.time_s = static_cast<double>(dwell->time) / d_plan.settings.rate_hz;
         if (run.is_timed) {
@@ -249,8 +243,8 @@ private:
         }
         add_item_tag(0, nitems_written(0), dwell_key(), dwell_to_pmt(info));
         run.assembler.advance();
-        run.cells_left = d_map.size();
         ++d_dwells;
+        return true;
     }
 
     void note_fault(const pmt::pmt_t& message)

@@ -3,7 +3,7 @@
 
 #include "blocks/stream_end.h"
 #include "blocks/streams.h"
-#include "radar/reflector.h"
+#include "radar/scene/reflector.h"
 
 namespace gr::isac
 {

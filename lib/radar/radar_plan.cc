@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #include "radar/radar_plan.h"
 
+#include "radar/range/range_kernel.h"
 #include "require.h"
 
 #include <algorithm>

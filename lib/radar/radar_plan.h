@@ -5,6 +5,8 @@
 
 #include <gnuradio/isac/radar_settings.h>
 
+#include <cstdint>
+
 namespace gr::isac
 {
 

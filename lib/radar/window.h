@@ -1,21 +1,22 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #pragma once
 
-#include "samples.h"
-
 #include <gnuradio/isac/api.h>
-#include <gnuradio/isac/pulse_format.h>
 
 #include <array>
-#include <cstdint>
 #include <string>
 #include <vector>
 
 namespace gr::isac
 {
 
+/// sin(πx) / (πx).
+double sinc(double x);
+
 /// A sum of cosines over positions from −0.5 to 0.5: "none", "hann", "hamming" or "blackman".
 /// Offsets are in resolution cells, the inverse of the window's length.
+///
+/// gr::fft::window gives only samples. The detector needs the transform between them too.
 class ISAC_API window
 {
 public:
@@ -52,29 +53,5 @@ private:
 
 /// The weights of the clutter's fit over a dwell.
 const window& clutter_fit_window();
-
-/// The filter over lags that weights the band by a window and interpolates between samples.
-/// Outside the band, the window's edge value holds.
-class range_kernel
-{
-public:
-    range_kernel(const pulse_format& format, window shape);
-
-    /// It is 0 beyond this many samples.
-    int reach() const { return d_reach; }
-    std::complex<double> at(double delay_samples) const;
-
-    /// Taps for delays from −reach() to reach(), whose output at lag d is the input at d + shift.
-    std::vector<sample> taps(double shift) const;
-
-private:
-    window d_shape;
-    double d_bandwidth;
-    double d_centre;
-    int d_reach;
-};
-
-/// The middle of the band in cycles per sample: an even count of carriers has one more below 0.
-double band_centre(const pulse_format& format);
 
 } // namespace gr::isac

@@ -8,7 +8,7 @@
 #include "link/permutation.h"
 #include "ofdm/equalize.h"
 #include "ofdm/modem.h"
-#include "radar/autocorrelator.h"
+#include "radar/sidelobes/autocorrelator.h"
 
 // The Python callers check the shapes, and pass the arrays to fill last.
 

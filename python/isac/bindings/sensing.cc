@@ -1,9 +1,10 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #include "bindings.h"
 
-#include "radar/map_former.h"
-#include "radar/reflector.h"
-#include "radar/target_finder.h"
+#include "radar/detection/target_finder.h"
+#include "radar/map/direct_path.h"
+#include "radar/map/map_former.h"
+#include "radar/scene/reflector.h"
 
 #include <gnuradio/isac/cfar_detector.h>
 #include <gnuradio/isac/latest_message.h>
@@ -98,11 +99,19 @@ void bind_dwells(py::module_& module)
         .def(
             "cancel",
             [](clutter_canceller& self, const samples& sent, const samples& echo, ptrdiff_t start,
-               ptrdiff_t delay, size_t pulses, ptrdiff_t first, samples& residue) {
-                self.fit({read(sent), start}, {read(echo), start + delay}, pulses);
-                self.subtract({read(sent), start}, first - start - delay, write(residue));
+               ptrdiff_t delay, size_t pulses, samples& residue) {
+                const stream_view from_start{read(sent), start};
+                const stream_view delayed{read(echo), start + delay};
+                self.fit(from_start, delayed, pulses);
+                self.subtract(from_start, delayed, -delay, write(residue));
             },
             without_gil());
+    module.def(
+        "lock_to_direct_path",
+        [](const samples& sent, const samples& received, size_t pulse_samples, samples& locked) {
+            lock_to_direct_path(read(sent), read(received), pulse_samples, write(locked));
+        },
+        without_gil());
     py::class_<target_finder>(module, "TargetFinder")
         .def(py::init<const radar_plan&, const cfar_settings&>())
         .def(

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from typing import Any
 
 import pmt
-from gnuradio import blocks, gr
+from gnuradio import gr
 
 from .. import _native
 from ..impairments import air_channel
@@ -17,8 +17,6 @@ from ..sensing.settings import RadarSettings, settings_from
 from .ports import export_input, export_output
 
 SAMPLE = gr.sizeof_gr_complex
-BUFFER_S = 0.1
-BUFFER_LIMITS_SAMPLES = (1 << 16, 1 << 22)
 POLL_S = 0.002
 
 
@@ -72,13 +70,8 @@ class radar(gr.hier_block2):  # type: ignore[misc]
         self.reset = self._maps.reset
         self.set_pfa = self._detector.set_pfa
 
-        # A radio does not wait while a map is being formed.
-        fewest, most = BUFFER_LIMITS_SAMPLES
-        buffered = int(min(BUFFER_S, self.settings.dwell_s) * self.settings.rate_hz)
         for port in range(2):
-            buffer = blocks.copy(SAMPLE)
-            buffer.set_min_output_buffer(0, min(max(buffered, fewest), most))
-            self.connect((self, port), buffer, (self._maps, port))
+            self.connect((self, port), (self._maps, port))
         self.connect(self._maps, self._detector)
         export_input(self, "faults", self._maps)
         for name in ("detections", "maps"):

@@ -99,10 +99,10 @@ def cancel_clutter(
         sent, echo, settings, changes | {"clutter": "cancel"}
     )
     canceller = _native.ClutterCanceller(fitted.plan)
-    residue = echo_stream.copy()
+    residue = np.empty_like(echo_stream)
     dwells = list(_dwells_of(fitted, min(len(sent_stream), len(echo_stream))))
     ends = [start for start, _ in dwells[1:]] + [len(residue)]
     delay = fitted.plan.whole_delay
     for (start, pulses), end in zip(dwells, ends, strict=True):
-        canceller.cancel(sent_stream, echo_stream, start, delay, pulses, start, residue[start:end])
+        canceller.cancel(sent_stream, echo_stream, start, delay, pulses, residue[start:end])
     return residue

@@ -58,6 +58,7 @@ class Scene:
     noise_figure_db: float | None = 8.0
     phase_noise_deg: float = 0.0
     phase_noise_bandwidth_hz: float = 100e3
+    image_db: float | None = None
     adc_bits: int | None = None
     seed: int = 0
 
@@ -86,7 +87,7 @@ class Scene:
         return share_db + 2 * self.antenna_gain_db + self.rx_gain_db
 
     def receiver(self) -> Impairments:
-        """Its phase noise, noise and quantiser. `receiver().noise_var` is a sample's noise."""
+        """Its phase noise, noise, IQ image and quantiser. `noise_var` is a sample's noise."""
         snr_db = None
         if self.noise_figure_db is not None:
             noise_dbm = THERMAL_NOISE_DBM_PER_HZ + 10 * math.log10(self.rate_hz)
@@ -98,6 +99,7 @@ class Scene:
             snr_db=snr_db,
             phase_noise_deg=self.phase_noise_deg,
             phase_noise_bandwidth_hz=self.phase_noise_bandwidth_hz,
+            image_db=self.image_db,
             adc_bits=self.adc_bits,
         )
 

@@ -1,0 +1,248 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+#include "radar/clutter/clutter_canceller.h"
+
+#include "radar/peaks.h"
+#include "radar/range/range_kernel.h"
+
+#include <numeric>
+
+namespace gr::isac
+{
+
+namespace
+{
+constexpr size_t least_groups_a_term = 16;
+constexpr size_t least_samples_an_image_tap = 64; // to tell a signal from its image
+constexpr double ridge = 1e-5; // the sent samples do not fill the band; each sweep undoes its bias
+constexpr int sweeps = 4;
+
+double polynomial(const std::vector<double>& coefficients, double x)
+{
+    return std::accumulate(coefficients.rbegin(), coefficients.rend(), 0.,
+                           [x](double sum, double next) { return sum * x + next; });
+}
+
+std::complex<double> response_at(const complex_vector& lags, ptrdiff_t first_lag,
+                                 const range_kernel& kernel, double delay)
+{
+    const double place = delay - static_cast<double>(first_lag);
+    const ptrdiff_t end = std::min(std::ssize(lags), std::lround(place) + kernel.reach() + 1);
+    std::complex<double> sum = 0;
+    for (auto lag = std::max(0L, std::lround(place) - kernel.reach()); lag < end; ++lag) {
+        sum += lags[lag] * kernel.at(place - static_cast<double>(lag));
+    }
+    return sum;
+}
+} // namespace
+
+clutter_canceller::clutter_canceller(const radar_plan& plan)
+    : d_plan(plan), d_correlator(plan), d_fft(2 * plan.taps), d_blocks(d_fft.size()),
+      d_filtered(d_fft.size())
+{
+}
+
+double clutter_canceller::place_in_dwell(double time) const
+{
+    return std::clamp(time / static_cast<double>(d_samples) - 0.5, -0.5, 0.5);
+}
+
+void clutter_canceller::fit(stream_view sent, stream_view echo, size_t pulses)
+{
+    d_samples = pulses * d_plan.pulse_samples();
+    d_correlator.correlate(sent, echo, d_samples);
+    choose_basis(sent, echo);
+    d_taps.clear();
+    if (!d_basis.empty()) {
+        solve(sum_equations());
+    }
+}
+
+/// Leaves the weighted energies summing to 1, and no basis at all if there are none.
+void clutter_canceller::choose_basis(stream_view sent, stream_view echo)
+{
+    const size_t groups = d_correlator.groups();
+    const size_t group_samples = d_correlator.group_samples();
+    const auto reach = static_cast<ptrdiff_t>(d_plan.taps);
+    d_places.resize(groups);
+    d_weights.assign(groups, 0);
+    std::vector<double> energies(groups);
+    double total = 0;
+    size_t counted = 0;
+    for (size_t group = 0; group < groups; ++group) {
+        const auto start = static_cast<ptrdiff_t>(group * group_samples);
+        const auto end = start + static_cast<ptrdiff_t>(group_samples);
+        d_places[group] = place_in_dwell(static_cast<double>(start + end) / 2);
+        energies[group] = d_correlator.energy(group);
+        // Where either stream is cut off, the echo is no sum of copies of what we hold.
+        if (sent.covers(start - reach, end + reach) &&
+            echo.covers(start + d_plan.first_tap, end + d_plan.first_tap + reach)) {
+            d_weights[group] = clutter_fit_window().at(d_places[group]);
+            total += d_weights[group] * energies[group];
+            counted += energies[group] > 0 ? 1 : 0;
+        }
+    }
+    d_fits_image = counted * group_samples >= least_samples_an_image_tap * d_plan.taps;
+    d_basis.clear();
+    if (!std::isnormal(total)) {
+        return;
+    }
+    std::ranges::transform(d_weights, d_weights.begin(), [=](double w) { return w / total; });
+
+    const auto inner = [&](const std::vector<double>& left, const std::vector<double>& right) {
+        double sum = 0;
+        for (size_t group = 0; group < groups; ++group) {
+            sum += d_weights[group] * energies[group] * polynomial(left, d_places[group]) *
+                   polynomial(right, d_places[group]);
+        }
+        return sum;
+    };
+    const size_t terms = 1 + std::min(counted / least_groups_a_term,
+                                      d_plan.drift_order_of(d_samples / d_plan.pulse_samples()));
+    for (size_t degree = 0; degree < terms; ++degree) {
+        std::vector<double> next(terms);
+        next[degree] = 1;
+        for (const auto& earlier : d_basis) {
+            const double overlap = inner(next, earlier);
+            std::ranges::transform(next, earlier, next.begin(),
+                                   [=](double a, double b) { return a - overlap * b; });
+        }
+        const double norm = std::sqrt(inner(next, next));
+        std::ranges::transform(next, next.begin(), [=](double a) { return a / norm; });
+        d_basis.push_back(next);
+    }
+}
+
+clutter_canceller::equations clutter_canceller::sum_equations()
+{
+    const size_t terms = d_basis.size();
+    const auto times_term = [&](std::vector<double> weights, size_t term) {
+        for (size_t group = 0; group < weights.size(); ++group) {
+            weights[group] *= polynomial(d_basis[term], d_places[group]);
+        }
+        return weights;
+    };
+    std::vector<std::vector<double>> singles;
+    std::vector<std::vector<double>> pairs;
+    for (size_t high = 0; high < terms; ++high) {
+        singles.push_back(times_term(d_weights, high));
+        for (size_t low = 0; low <= high; ++low) {
+            pairs.push_back(times_term(singles.back(), low));
+        }
+    }
+    equations system{weighted_sums(d_correlator.cross().plain, singles), {}};
+    std::array<std::vector<complex_vector>, 2> self{weighted_sums(self_correlations(), pairs)};
+    if (d_fits_image) {
+        std::ranges::move(weighted_sums(d_correlator.cross().image, singles),
+                          std::back_inserter(system.cross));
+        self[1] = weighted_sums(d_correlator.self().image, pairs);
+    }
+    for (size_t row = 0; row < system.cross.size(); ++row) {
+        for (size_t column = 0; column < system.cross.size(); ++column) {
+            const auto [low, high] = std::minmax({row % terms, column % terms});
+            const bool is_mixed = row / terms != column / terms;
+            const toeplitz block(self[is_mixed ? 1 : 0][high * (high + 1) / 2 + low]);
+            system.self.push_back(column < terms ? block : block.conjugate());
+        }
+    }
+    d_mean_self = self[0].front();
+    return system;
+}
+
+/// The blocks are all but independent, so a few sweeps of Gauss-Seidel solve them together.
+void clutter_canceller::solve(const equations& system)
+{
+    const size_t blocks = system.cross.size();
+    d_taps.assign(blocks, complex_vector(d_plan.taps));
+    const auto unexplained = [&](size_t row, size_t first_column) {
+        complex_vector left = system.cross[row];
+        for (size_t column = first_column; column < blocks; ++column) {
+            system.self[row * blocks + column].subtract_product(d_taps[column], left);
+        }
+        return left;
+    };
+    for (size_t step = 0; step < sweeps * blocks; ++step) {
+        const size_t row = step % blocks;
+        const auto change = system.self[row * blocks + row].solve(unexplained(row, 0), ridge);
+        std::ranges::transform(d_taps[row], change, d_taps[row].begin(), std::plus{});
+    }
+    d_mean_cross = unexplained(0, d_basis.size());
+}
+
+void clutter_canceller::subtract(stream_view sent, stream_view echo, ptrdiff_t first,
+                                 std::span<sample> residue)
+{
+    const auto response = [&](size_t block) {
+        const complex_vector& taps = block < d_taps.size() ? d_taps[block] : complex_vector();
+        return d_fft.response(std::vector<sample>(taps.begin(), taps.end()), 0);
+    };
+    std::vector<shared_filter> filters(d_basis.size());
+    for (size_t term = 0; term < filters.size(); ++term) {
+        filters[term] = {response(term), response(filters.size() + term), {}};
+    }
+    lane_values unscaled;
+    unscaled.fill(1);
+    const size_t overlap = d_plan.taps - 1;
+    const size_t hop = (d_fft.size() - overlap) / 8 * 8;
+    d_predicted.resize(lane_count * hop);
+    for (size_t done = 0; done < residue.size(); done += d_predicted.size()) {
+        const ptrdiff_t time = first + static_cast<ptrdiff_t>(done);
+        for (size_t lane = 0; lane < lane_count; ++lane) {
+            const double middle = static_cast<double>(time) +
+                                  (static_cast<double>(lane) + 0.5) * static_cast<double>(hop);
+            for (size_t term = 0; term < filters.size(); ++term) {
+                filters[term].shares[lane] =
+                    static_cast<float>(polynomial(d_basis[term], place_in_dwell(middle)));
+            }
+        }
+        gather(sent.from(time - d_plan.first_tap - static_cast<ptrdiff_t>(overlap)),
+               static_cast<ptrdiff_t>(hop), d_fft.size(), d_blocks);
+        d_fft.forward(d_blocks);
+        apply_filters(d_blocks, filters, d_filtered);
+        d_fft.inverse(d_filtered);
+        scatter(std::span(d_filtered).subspan(overlap, hop), unscaled, d_predicted);
+        const auto part =
+            residue.subspan(done, std::min(d_predicted.size(), residue.size() - done));
+        echo.from(time).copy(part);
+        std::ranges::transform(part, d_predicted, part.begin(), std::minus{});
+    }
+}
+
+double clutter_canceller::clutter_power() const
+{
+    if (d_taps.empty()) {
+        return 0;
+    }
+    return std::abs(std::inner_product(
+        d_taps.front().begin(), d_taps.front().end(), d_mean_cross.begin(), std::complex<double>(),
+        std::plus{}, [](auto tap, auto cross) { return std::conj(tap) * cross; }));
+}
+
+std::vector<sample> clutter_canceller::stationary_profile(double delay_fraction) const
+{
+    std::vector<sample> profile(d_plan.columns);
+    if (d_taps.empty()) {
+        return profile;
+    }
+    const range_kernel kernel(d_plan.settings.format, d_plan.range_window);
+    const auto echo = [&](double delay) {
+        return response_at(d_mean_cross, d_plan.first_tap, kernel, delay + delay_fraction);
+    };
+    const auto point = [&](double delay) {
+        return response_at(d_mean_self, 1 - static_cast<ptrdiff_t>(d_plan.taps), kernel, delay);
+    };
+
+    // The leakage is the peak within half a resolution cell of 0, if there is one.
+    const double reach = static_cast<double>(d_plan.settings.format.oversampling()) / 2;
+    const double place =
+        highest_between(-reach, reach, 1e-6, [&](double delay) { return std::norm(echo(delay)); });
+    const auto peak = point(0);
+    const auto leakage = std::abs(place) < 0.99 * reach ? echo(place) / peak : 0;
+    for (size_t column = 0; column < profile.size(); ++column) {
+        const double delay =
+            (static_cast<double>(column) + d_plan.first_cell) / d_plan.oversampling;
+        profile[column] = (echo(delay) - leakage * point(delay - place)) / peak;
+    }
+    return profile;
+}
+
+} // namespace gr::isac

@@ -1,0 +1,69 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+#pragma once
+
+#include "radar/clutter/fit_correlator.h"
+#include "radar/clutter/linear_algebra.h"
+#include "radar/lanes/spectra.h"
+
+namespace gr::isac
+{
+
+/// Fits delayed copies of the sent samples to a dwell's echo by least squares, and subtracts them.
+///
+/// That removes leakage and static clutter together with their data-dependent sidelobes, which
+/// a mean over pulses leaves. Copies of their conjugates remove the IQ images of either mixer.
+/// The copies' gains are polynomials in time, to follow drift, and the
+/// fit is Hann-weighted over the dwell, to keep strong moving targets out of it.
+/// Times count from the dwell's start, and the echo's from the device's whole delay on.
+class ISAC_API clutter_canceller
+{
+public:
+    explicit clutter_canceller(const radar_plan& plan);
+
+    void fit(stream_view sent, stream_view echo, size_t pulses);
+
+    /// Fills `residue` with the echo less the fitted clutter, from time `first` on.
+    void subtract(stream_view sent, stream_view echo, ptrdiff_t first, std::span<sample> residue);
+
+    /// The fitted clutter's power over the sent signal's.
+    double clutter_power() const;
+
+    /// The range profile of what stood still, without the one reflector at range 0.
+    std::vector<sample> stationary_profile(double delay_fraction) const;
+
+    /// For each presummed group of pulses, the sent samples' correlation with themselves, at the
+    /// 2·taps − 1 lags around 0.
+    std::span<const sample> self_correlations() const { return d_correlator.self().plain; }
+
+private:
+    /// The normal equations, with a block for each polynomial, and then for each one's image.
+    struct equations {
+        std::vector<complex_vector> cross;
+        std::vector<toeplitz> self; // row by row
+    };
+
+    void choose_basis(stream_view sent, stream_view echo);
+    equations sum_equations();
+    void solve(const equations& system);
+    double place_in_dwell(double time) const;
+
+    radar_plan d_plan;
+    fit_correlator d_correlator;
+    lane_fft d_fft;
+    std::vector<lanes> d_blocks;
+    std::vector<lanes> d_filtered;
+    std::vector<sample> d_predicted;
+
+    size_t d_samples = 0;
+    bool d_fits_image = false;
+    std::vector<double> d_places; // of the groups
+    std::vector<double> d_weights;
+    complex_vector d_mean_cross;
+    complex_vector d_mean_self;
+
+    // Polynomials in the place within the dwell, orthonormal under the weights, and their taps.
+    std::vector<std::vector<double>> d_basis;
+    std::vector<complex_vector> d_taps; // in the order of the equations' blocks
+};
+
+} // namespace gr::isac

@@ -1,0 +1,43 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+#pragma once
+
+#include "radar/clutter/notch.h"
+#include "radar/detection/cfar.h"
+#include "radar/dwell.h"
+
+namespace gr::isac
+{
+
+/// A map to its targets: the peaks over the CFAR's threshold, refined between cells, less those
+/// that the sidelobes and replicas of stronger ones explain.
+class ISAC_API target_finder
+{
+public:
+    target_finder(const radar_plan& plan, const cfar_settings& settings);
+
+    const radar_plan& plan() const { return d_plan; }
+
+    /// The strongest comes first. A dwell too short to train on has none.
+    std::vector<detection> find(std::span<const float> map, const dwell_info& info);
+
+    /// Each cell's estimate of the mean noise power, and the factor that makes it the threshold.
+    double estimate_noise(std::span<const float> map, size_t pulses, std::span<float> noise);
+
+private:
+    cfar& loaded(std::span<const float> map, size_t pulses);
+    double response(const peak& target, const peak& at, const dwell_info& info) const;
+    double notch_rows(size_t pulses) const;
+    double line_excess(std::span<const float> map, const peak& place, size_t pulses) const;
+    double rows_from_still(const peak& place) const;
+    bool is_reported(const peak& place, size_t pulses) const;
+    bool is_limited_by_noise(const peak& place, double noise, std::span<const peak> others,
+                             size_t pulses) const;
+
+    radar_plan d_plan;
+    cfar_settings d_settings;
+    size_t d_cfar_pulses;
+    cfar d_cfar;
+    notch d_notch;
+};
+
+} // namespace gr::isac

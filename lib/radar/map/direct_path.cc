@@ -1,0 +1,59 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+#include "radar/map/direct_path.h"
+
+#include "require.h"
+
+#include <volk/volk.h>
+
+#include <algorithm>
+#include <vector>
+
+namespace gr::isac
+{
+
+void lock_to_direct_path(std::span<const sample> sent, std::span<const sample> received,
+                         size_t pulse_samples, std::span<sample> locked)
+{
+    require(pulse_samples > 0 && sent.size() >= 2 * pulse_samples &&
+                received.size() == sent.size() && locked.size() == sent.size(),
+            "locking takes the same two or more pulses as sent and as received");
+    std::vector<std::complex<double>> gains(sent.size() / pulse_samples);
+    const auto pulses = static_cast<double>(gains.size());
+    double energy = 0;
+    double unwrapped = 0;
+    double moment = 0;
+    for (size_t pulse = 0; pulse < gains.size(); ++pulse) {
+        const auto correlation = [&](std::span<const sample> stream) {
+            sample sum;
+            volk_32fc_x2_conjugate_dot_prod_32fc(&sum, &stream[pulse * pulse_samples],
+                                                 &sent[pulse * pulse_samples], pulse_samples);
+            return sum;
+        };
+        gains[pulse] = correlation(received);
+        energy += correlation(sent).real();
+        unwrapped += pulse > 0 ? std::arg(gains[pulse] * std::conj(gains[pulse - 1])) : 0;
+        moment += unwrapped * (static_cast<double>(pulse) - (pulses - 1) / 2);
+    }
+    const double radians_a_pulse = 12 * moment / (pulses * (pulses * pulses - 1)); // least squares
+
+    const auto back = [&](double pulse) { return std::polar(1.0, -radians_a_pulse * pulse); };
+    std::complex<double> gain = 0;
+    for (size_t pulse = 0; pulse < gains.size(); ++pulse) {
+        gain += gains[pulse] * back(static_cast<double>(pulse)) / energy;
+    }
+    std::vector<sample> within(pulse_samples);
+    for (size_t index = 0; index < pulse_samples; ++index) {
+        within[index] =
+            back(static_cast<double>(index) / static_cast<double>(pulse_samples) - 0.5) / gain;
+    }
+    std::vector<sample> across(pulse_samples);
+    for (size_t pulse = 0; pulse < gains.size(); ++pulse) {
+        sample* own = &locked[pulse * pulse_samples];
+        std::ranges::fill(across, static_cast<sample>(back(static_cast<double>(pulse))));
+        volk_32fc_x2_multiply_32fc(own, &received[pulse * pulse_samples], within.data(),
+                                   pulse_samples);
+        volk_32fc_x2_multiply_32fc(own, own, across.data(), pulse_samples);
+    }
+}
+
+} // namespace gr::isac

@@ -1,0 +1,129 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+#include "radar/map/dwell_assembler.h"
+
+namespace gr::isac
+{
+
+namespace
+{
+constexpr size_t most_faults = 1024;
+
+size_t append(std::vector<sample>& to, std::span<const sample> samples, int64_t room)
+{
+    const auto taken = samples.first(std::clamp<int64_t>(room, 0, std::ssize(samples)));
+    to.insert(to.end(), taken.begin(), taken.end());
+    return taken.size();
+}
+
+void forget(std::vector<sample>& samples, int64_t& start, int64_t before)
+{
+    const auto count = std::clamp<int64_t>(before - start, 0, std::ssize(samples));
+    samples.erase(samples.begin(), samples.begin() + count);
+    start += count;
+}
+} // namespace
+
+dwell_assembler::dwell_assembler(const radar_plan& plan)
+    : d_plan(plan), d_dwell_samples(static_cast<int64_t>(plan.pulses * plan.pulse_samples())),
+      d_context(static_cast<int64_t>(plan.context_samples()) + std::abs(plan.whole_delay))
+{
+    d_sent.reserve(d_dwell_samples + 2 * d_context);
+    d_echo.reserve(d_dwell_samples + 2 * d_context);
+}
+
+void dwell_assembler::start_burst(int64_t time)
+{
+    d_in_burst = true;
+    d_burst_ended = false;
+    d_burst_time = d_dwell_time = d_sent_start = time;
+    d_sent.clear();
+    std::erase_if(d_faults, [=](int64_t fault) { return fault < time; });
+    forget(d_echo, d_echo_start, time - d_context);
+}
+
+void dwell_assembler::resume_echo(int64_t time)
+{
+    if (time != echo_time()) {
+        d_echo.clear();
+        d_echo_start = time;
+    }
+}
+
+void dwell_assembler::break_echo()
+{
+    forget(d_echo, d_echo_start, echo_time());
+}
+
+void dwell_assembler::report_fault(int64_t time)
+{
+    if (time >= d_burst_time && d_faults.size() < most_faults) {
+        d_faults.push_back(time);
+    }
+}
+
+int64_t dwell_assembler::wanted_end() const
+{
+    const int64_t end = d_dwell_time + d_dwell_samples;
+    return (d_burst_ended ? std::min(end, sent_time()) : end) + d_context;
+}
+
+size_t dwell_assembler::push_sent(std::span<const sample> samples)
+{
+    return d_in_burst && !d_burst_ended ? append(d_sent, samples, wanted_end() - sent_time()) : 0;
+}
+
+size_t dwell_assembler::push_echo(std::span<const sample> samples)
+{
+    if (!wants_echo()) {
+        return 0;
+    }
+    size_t skipped = 0;
+    if (d_echo.empty()) {
+        skipped =
+            std::clamp<int64_t>(d_dwell_time - d_context - d_echo_start, 0, std::ssize(samples));
+        d_echo_start += static_cast<int64_t>(skipped);
+    }
+    return skipped + append(d_echo, samples.subspan(skipped), wanted_end() - echo_time());
+}
+
+bool dwell_assembler::waits_for_sent() const
+{
+    if (!d_in_burst || d_burst_ended) {
+        return !d_in_burst;
+    }
+    return sent_time() < wanted_end() && (d_echo_ended || sent_time() <= echo_time());
+}
+
+std::optional<dwell_assembler::dwell> dwell_assembler::next()
+{
+    while (d_in_burst && (d_burst_ended || sent_time() >= wanted_end()) &&
+           (d_echo_ended || echo_time() >= wanted_end())) {
+        const int64_t end = std::min({d_dwell_time + d_dwell_samples, sent_time(), echo_time()});
+        const size_t pulses = std::max<int64_t>(0, end - d_dwell_time) / d_plan.pulse_samples();
+        if (d_plan.makes_a_dwell(pulses, d_dwell_time == d_burst_time)) {
+            if (d_echo_start <= d_dwell_time &&
+                std::ranges::none_of(d_faults, [=](int64_t fault) { return fault < end; })) {
+                return dwell{d_dwell_time,
+                             pulses,
+                             {d_sent, d_dwell_time - d_sent_start},
+                             {d_echo, d_dwell_time - d_echo_start}};
+            }
+            ++d_dropped;
+        }
+        advance();
+    }
+    return std::nullopt;
+}
+
+void dwell_assembler::advance()
+{
+    d_dwell_time += d_dwell_samples;
+    if (d_burst_ended && d_dwell_time >= sent_time()) {
+        d_in_burst = false;
+        return;
+    }
+    forget(d_sent, d_sent_start, d_dwell_time - d_context);
+    forget(d_echo, d_echo_start, d_dwell_time - d_context);
+}
+
+} // namespace gr::isac

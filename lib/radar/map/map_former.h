@@ -1,0 +1,38 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+#pragma once
+
+#include "radar/clutter/clutter_canceller.h"
+#include "radar/map/replica_finder.h"
+#include "radar/range/pulse_compressor.h"
+
+namespace gr::isac
+{
+
+/// One dwell's samples to its range-Doppler map: cancel, compress, presum, window, transform.
+class ISAC_API map_former
+{
+public:
+    explicit map_former(const radar_plan& plan);
+
+    /// Fills `map` with powers: an echo of amplitude a peaks at |a|². Time 0 of both streams is the
+    /// dwell's start, and `sent` must hold all its `pulses`. The result's time is 0, and its
+    /// profiles last until the next call.
+    dwell_info form(stream_view sent, stream_view echo, size_t pulses, std::span<float> map);
+
+    /// Adds up to a sample to the delay of later dwells, for streams on different sample grids.
+    void set_grid_offset(double samples);
+
+private:
+    stream_view without_clutter(stream_view sent, stream_view echo, size_t pulses);
+
+    radar_plan d_plan;
+    double d_delay_fraction;
+    pulse_compressor d_compressor;
+    std::unique_ptr<clutter_canceller> d_canceller;
+    doppler_transform d_doppler;
+    replica_finder d_replicas;
+    std::vector<sample> d_residue;
+    std::vector<sample> d_profiles;
+};
+
+} // namespace gr::isac

@@ -1,0 +1,46 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+#pragma once
+
+#include "radar/stream_view.h"
+
+#include <gnuradio/isac/api.h>
+#include <gnuradio/isac/echo_path.h>
+
+namespace gr::isac
+{
+
+/// The noiseless echo of a scene. Delays are fractional and glide as targets move; a target that
+/// leaves `max_delay_samples` falls silent. Any split into calls gives the same samples.
+class ISAC_API reflector
+{
+public:
+    static constexpr int lookahead = 16;
+    static constexpr int max_delay_samples = 8192;
+    static constexpr int lookbehind = max_delay_samples + 2 * lookahead;
+
+    explicit reflector(const echo_scene& scene);
+
+    /// Time 0 of `sent` is sample `first` of the stream, and so is echo[0].
+    void reflect(stream_view sent, uint64_t first, std::span<sample> echo);
+
+private:
+    struct state {
+        double delay_samples;
+        double amplitude_scale;
+        double turns;
+    };
+
+    state state_at(const echo_path& path, double time_s) const;
+    std::span<const sample> window_of(stream_view sent, size_t samples);
+    void add_moving(const echo_path& path, stream_view sent, uint64_t first,
+                    std::span<sample> echo);
+
+    echo_scene d_scene;
+    std::vector<echo_path> d_moving;
+    std::vector<sample> d_still_taps; // from the longest delay to the shortest
+    ptrdiff_t d_still_last_delay = 0;
+    std::vector<sample> d_window;
+    std::vector<sample> d_blocks;
+};
+
+} // namespace gr::isac
