@@ -13,7 +13,10 @@ import importlib, time
 from PyQt5 import Qt
 
 application = Qt.QApplication([])
-graph = getattr(importlib.import_module({name!r}), {name!r})(**{parameters!r})
+module = importlib.import_module({name!r})
+graph = getattr(module, {name!r})(**{parameters!r})
+module.snippets_main_after_init(graph)
+assert graph.width() > 1000, "a first window must show every plot"
 
 def run_until(condition):
     while not condition():
@@ -50,11 +53,11 @@ def run_example(name, folder, checks, examples=INSTALLED, **parameters):
     compile_example(name, folder, examples)
     script = DRIVER.format(name=name, checks=checks, parameters=parameters)
     result = subprocess.run(
-        [sys.executable, "-c", script],
+        [sys.executable, "-X", "faulthandler", "-c", script],
         cwd=folder,
         env=environment(folder),
         capture_output=True,
         text=True,
         timeout=90,
     )
-    assert result.returncode == 0, result.stdout + result.stderr
+    assert result.returncode == 0, f"status {result.returncode}: {result.stdout}{result.stderr}"

@@ -8,8 +8,6 @@ from fake_radio import device, isolated
 TRANSMIT = """
 from pathlib import Path
 
-importlib.import_module(type(graph).__module__).snippets_main_after_init(graph)
-
 assert "enter a frequency" in graph.usrp.status()
 assert "channel 1, TX/RX, gain 0" in graph.usrp.status()
 graph.transmitter.send(b"must wait")
@@ -25,8 +23,6 @@ run_until(lambda: Path("heard").exists() and graph.spectrum.nitems_read(0))
 
 RECEIVE = """
 from pathlib import Path
-
-importlib.import_module(type(graph).__module__).snippets_main_after_init(graph)
 
 try:
     Path("listening").touch()

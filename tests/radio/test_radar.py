@@ -180,7 +180,6 @@ def shows_the_lorry(after_s):
     assert abs(found.velocity_mps - 0.6) < 0.1 and abs(found.range_m - 450) < 25, found
 
 widget = graph.display.widget
-graph.sink.start_after(graph.source)
 run_until(lambda: graph.transmitter.counters()["bursts"])
 graph.set_tx_gain(70)
 assert "enter a frequency" in graph.sink.status()
