@@ -66,6 +66,11 @@ def test_intervals_are_honest_and_narrow_where_every_pulse_has_errors(pulses, bu
         assert np.median(high - low) < 1.4 * 2 * 1.96 * size * math.sqrt(bursts / pulses)
 
 
+def test_one_small_failure_has_the_lower_end_of_one_poisson_count():
+    tally = Tally(20_000, 128, np.array([7]), np.array([2]), 16)
+    assert tally.interval()[0] == pytest.approx(-math.log(0.975) * tally.rate, rel=0.01)
+
+
 def test_no_errors_still_bound_the_rate():
     nothing = np.zeros(0, np.int64)
     low, high = Tally(1000, 1, nothing, nothing, 1).interval()

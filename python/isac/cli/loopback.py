@@ -10,6 +10,7 @@ from .._native import PulseFormat
 from ..arrays import Samples
 from ..blocks.loopback import ECHO_AMPLITUDES_BY_CELL, Loopback
 from ..display.table import format_table
+from ..link.models import load
 from ..model import Model
 from ..ofdm import ofdm_modulate
 from ..sensing.dwell import Dwell
@@ -96,8 +97,7 @@ def run(args: argparse.Namespace) -> None:
 
     models = [Model.load(name, args.provider) for name in args.models or ["balanced"]]
     if all(model.name != "16qam" for model in models):
-        carriers = models[0].carriers
-        models.append(Model.load("16qam") if carriers == 64 else Model.baseline("16qam", carriers))
+        models.append(load("16qam", models[0].carriers))
     # The short runs come first, so that a bad option or path shows at once.
     recorded = [ModelPulses(model.name, *_record(model, args)) for model in models]
     save_loopback_picture(

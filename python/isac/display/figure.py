@@ -6,8 +6,10 @@ from contextlib import contextmanager
 from typing import Any
 
 import matplotlib
+import numpy as np
 from matplotlib.figure import Figure
 from matplotlib.rcsetup import cycler
+from numpy.typing import ArrayLike, NDArray
 
 from ..files import replacing
 from .table import printable
@@ -43,6 +45,12 @@ def plain(text: str) -> str:
 def series_style(index: int) -> dict[str, Any]:
     """The colour and marker of the index-th model, alike in every plot."""
     return {"color": COLOURS[index % len(COLOURS)], "marker": MARKERS[index % len(MARKERS)]}
+
+
+def rate_bars(rates: ArrayLike, low: ArrayLike, high: ArrayLike) -> NDArray[np.float64]:
+    """Intervals as `errorbar` takes them. None goes so far down that it flattens a log plot."""
+    rates = np.asarray(rates, np.float64)
+    return np.maximum([rates - np.maximum(low, rates / 50), high - rates], 0)
 
 
 @contextmanager

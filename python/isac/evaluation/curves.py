@@ -3,6 +3,7 @@
 import math
 from dataclasses import dataclass
 from functools import partial
+from typing import Self
 
 from .link import Errors, Link, count_errors
 from .settings import Settings
@@ -26,16 +27,16 @@ class CurvePoint:
     bler: float
     bler_interval: tuple[float, float]
 
-
-def _point(errors: Errors) -> CurvePoint:
-    bits, blocks = errors.bits, errors.blocks
-    return CurvePoint(
-        errors.snr_db,
-        bits.pulses,
-        len(bits.where),
-        *(bits.total, bits.rate, bits.interval()),
-        *(blocks.total, blocks.rate, blocks.interval()),
-    )
+    @classmethod
+    def of(cls, errors: Errors) -> Self:
+        bits, blocks = errors.bits, errors.blocks
+        return cls(
+            errors.snr_db,
+            bits.pulses,
+            len(bits.where),
+            *(bits.total, bits.rate, bits.interval()),
+            *(blocks.total, blocks.rate, blocks.interval()),
+        )
 
 
 def measure_curve(link: Link, settings: Settings, workers: Workers) -> list[CurvePoint]:
@@ -45,12 +46,13 @@ def measure_curve(link: Link, settings: Settings, workers: Workers) -> list[Curv
             partial(count_errors, link, snr_db, settings.errors, settings.max_pulses, workers)
             for snr_db in sorted(settings.snr_db)
         ]
-        return [_point(errors) for errors in workers.together(steps)]
+        return [CurvePoint.of(errors) for errors in workers.together(steps)]
     # The last point may lie far below the wanted BER, where errors are not worth waiting for.
     limit = min(settings.max_pulses, math.ceil(settings.errors / (settings.ber * link.blocks)))
     points: list[CurvePoint] = []
     for snr_db in range(int(HIGHEST_SNR_DB) + 1):
-        points.append(_point(count_errors(link, float(snr_db), settings.errors, limit, workers)))
+        errors = count_errors(link, float(snr_db), settings.errors, limit, workers)
+        points.append(CurvePoint.of(errors))
         ber = points[-1].ber
         floored = snr_db > 20 and ber > points[-1 - FLOOR_SPAN_DB].ber / 2
         if ber < settings.ber or floored:

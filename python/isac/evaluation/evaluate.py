@@ -17,12 +17,11 @@ from ..jobs.parcel import KEPT_MODELS
 from ..model import Model
 from ..model.constellations import BASELINES
 from .curves import measure_curve
-from .impaired import measure_impaired_sidelobes
 from .information import measure_information
 from .link import Link
 from .results import Evaluation, Result
 from .scheme import CodedModel, reference_name
-from .sensing import measure_sensing
+from .sensing import measure_impaired_sidelobes, measure_sensing
 from .settings import MEASURES, Settings
 from .shaped_qam import ShapedQam
 from .threshold import needed_snr

@@ -13,19 +13,14 @@ from .._native import PulseFormat
 from ..arrays import Samples
 from ..impairments import AirChannel, Impairments
 from ..ofdm import equalize, ofdm_demodulate, ofdm_modulate
-from ..sensing.correlation import range_profiles
-from .acf import FLOOR, power
+from .acf import power
 from .channels import Floats
-from .parts import Parts, batches
-from .scheme import Scheme
-from .sensing import Sidelobes, random_symbols
-from .workers import Workers
 
 OVERSAMPLING = 2
 AMPLITUDE = 0.2  # the transmitter's default, which sets how much of the ADC's range is used
 
 
-def _received(
+def through_radios(
     impairments: Impairments, symbols: Samples, seed: int, first_pulse: int
 ) -> tuple[Samples, Samples]:
     """The carriers [P, N] as received, and their gains."""
@@ -77,34 +72,7 @@ def impaired(
     impairments: Impairments, symbols: Samples, snr_db: float, seed: int, first_pulse: int
 ) -> tuple[Samples, Floats]:
     """With `impairments` bound, a channel like those of `CHANNELS`."""
-    received, gains = _received(replace(impairments, snr_db=snr_db), symbols, seed, first_pulse)
+    received, gains = through_radios(
+        replace(impairments, snr_db=snr_db), symbols, seed, first_pulse
+    )
     return equalize(received, gains, float(power(received - gains * symbols).mean()))
-
-
-def _pulse_sidelobes(scheme: Scheme, impairments: Impairments, seed: int, pulses: range) -> Floats:
-    """One part. Rows: each pulse's highest and integrated sidelobes."""
-    carriers = scheme.carriers
-    spaced = PulseFormat(carriers, 0, silence=carriers)
-    radios = replace(impairments, fading="none")
-    columns = []
-    for batch, symbols in zip(
-        batches(pulses, carriers), random_symbols(scheme, seed, pulses), strict=True
-    ):
-        echo, _ = equalize(*_received(radios, symbols, seed, batch.start), 0)
-        bodies = ofdm_modulate(symbols, spaced), ofdm_modulate(echo, spaced)
-        powers = power(range_profiles(*bodies, spaced, 1 - carriers, 2 * carriers - 1))
-        side = np.delete(powers, carriers - 1, axis=1) / (powers[:, carriers - 1, None] + FLOOR)
-        columns.append([side.max(axis=1, initial=FLOOR), side.sum(axis=1) + FLOOR])
-    return np.concatenate(columns, axis=1)
-
-
-def measure_impaired_sidelobes(
-    scheme: Scheme, impairments: Impairments, pulses: int, seed: int, workers: Workers
-) -> Sidelobes:
-    """Of one noiseless echo through the radios, matched with the ideal body at sample lags.
-
-    Multipath is left out: to a radar it is the scene. Ideal radios give the aperiodic ACF.
-    """
-    job = partial(_pulse_sidelobes, scheme, impairments, seed)
-    results = workers.map(f"{scheme.name}, impaired sidelobes", job, Parts(pulses, scheme.carriers))
-    return Sidelobes.of(*np.concatenate(list(results), axis=1))

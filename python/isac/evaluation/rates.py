@@ -54,10 +54,10 @@ class Tally:
         if self.pulses > 1:
             spread = self.covariance(self) * self.pulses / (self.pulses - 1)
             spread *= (student_95(self.pulses) / NORMAL_95) ** 2
-        variance = spread + burst**2
 
-        def quantile(mean: float, share: float) -> float:
+        def quantile(mean: float, variance: float, share: float) -> float:
             count = gammaincinv(mean**2 / variance, share) * variance / mean if mean else 0.0
             return min(1.0, float(count) / (self.pulses * self.trials))
 
-        return quantile(self.total, 0.025), quantile(self.total + burst, 0.975)
+        low = quantile(self.total, spread or burst**2, 0.025)
+        return low, quantile(self.total + burst, spread + burst**2, 0.975)

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
@@ -10,9 +10,12 @@ from numpy.typing import ArrayLike, NDArray
 
 from .._native import PulseFormat
 from ..arrays import Samples
-from ..ofdm import ofdm_modulate
+from ..impairments import Impairments
+from ..ofdm import equalize, ofdm_modulate
+from ..sensing.correlation import range_profiles
 from .acf import ACF_VARIANTS, FLOOR, OVERSAMPLING, AcfVariant, power
 from .channels import Floats
+from .impaired import through_radios
 from .parts import Parts, batches, bit_source
 from .rates import NORMAL_95
 from .scheme import Scheme
@@ -101,3 +104,34 @@ def measure_sensing(
     )
     by_variant = zip(variants, rows[::2], rows[1::2], strict=True)
     return symbols, {name: Sidelobes.of(highest, energy) for name, highest, energy in by_variant}
+
+
+def _impaired_sidelobes(
+    scheme: Scheme, impairments: Impairments, seed: int, pulses: range
+) -> Floats:
+    """One part. Rows: each pulse's highest and integrated sidelobes."""
+    carriers = scheme.carriers
+    spaced = PulseFormat(carriers, 0, silence=carriers)
+    radios = replace(impairments, fading="none")
+    columns = []
+    for batch, symbols in zip(
+        batches(pulses, carriers), random_symbols(scheme, seed, pulses), strict=True
+    ):
+        echo, _ = equalize(*through_radios(radios, symbols, seed, batch.start), 0)
+        bodies = ofdm_modulate(symbols, spaced), ofdm_modulate(echo, spaced)
+        powers = power(range_profiles(*bodies, spaced, 1 - carriers, 2 * carriers - 1))
+        side = np.delete(powers, carriers - 1, axis=1) / (powers[:, carriers - 1, None] + FLOOR)
+        columns.append([side.max(axis=1, initial=FLOOR), side.sum(axis=1) + FLOOR])
+    return np.concatenate(columns, axis=1)
+
+
+def measure_impaired_sidelobes(
+    scheme: Scheme, impairments: Impairments, pulses: int, seed: int, workers: Workers
+) -> Sidelobes:
+    """Of one noiseless echo through the radios, matched with the ideal body at sample lags.
+
+    Multipath is left out: to a radar it is the scene. Ideal radios give the aperiodic ACF.
+    """
+    job = partial(_impaired_sidelobes, scheme, impairments, seed)
+    results = workers.map(f"{scheme.name}, impaired sidelobes", job, Parts(pulses, scheme.carriers))
+    return Sidelobes.of(*np.concatenate(list(results), axis=1))

@@ -8,8 +8,8 @@ import numpy as np
 import onnx
 from onnx.reference import ReferenceEvaluator
 
-from ..arrays import Bits, Samples
 from ..benchmarks.harness.timing import seconds_per_call
+from ..evaluation.channels import awgn
 from ..evaluation.scheme import CodedModel
 from ..model import Model
 
@@ -42,12 +42,6 @@ def count_layers(graph: bytes) -> tuple[int, int]:
     return sum(values[name].size for name in parameters), flops
 
 
-def _noisy_symbols(model: Model, bits: Bits) -> tuple[Samples, float]:
-    symbols, noise_var = model.map(bits), 10 ** (-TIMED_SNR_DB / 10)
-    noise = np.random.default_rng(1).standard_normal((len(bits), 2 * model.carriers), np.float32)
-    return symbols + (noise_var / 2) ** 0.5 * noise.view(np.complex64), noise_var
-
-
 def measure_networks(name: str, duration_s: float) -> list[dict[str, Any]]:
     """For the mapper and the demapper: the counts, and a pulse's CPU seconds on one thread.
 
@@ -56,7 +50,7 @@ def measure_networks(name: str, duration_s: float) -> list[dict[str, Any]]:
     """
     plain, default = Model.load(name, table=False), Model.load(name)
     bits = np.random.default_rng(0).integers(0, 2, (BATCH_PULSES, plain.bits_per_pulse), np.uint8)
-    symbols, noise_var = _noisy_symbols(plain, bits)
+    symbols, noise_var = awgn(plain.map(bits), TIMED_SNR_DB, 1, 0)
     calls: dict[str, Callable[[Model, int], object]] = {
         "mapper": lambda model, pulses: model.map(bits[:pulses]),
         "demapper": lambda model, pulses: model.demap(symbols[:pulses], noise_var),
@@ -81,7 +75,7 @@ def time_decoder(name: str, duration_s: float) -> list[float]:
     schemes = [CodedModel(model, name, decoder_weights=used) for used in (False, True)]
     shape = BATCH_PULSES, schemes[0].payload_bits
     bits = schemes[0].encode(np.random.default_rng(0).integers(0, 2, shape, np.uint8))
-    llr = model.demap(*_noisy_symbols(model, bits))
+    llr = model.demap(*awgn(model.map(bits), TIMED_SNR_DB, 1, 0))
     return [
         seconds_per_call(partial(each.decode, llr), duration_s) / BATCH_PULSES for each in schemes
     ]

@@ -9,12 +9,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..evaluation.acf import ACF_VARIANTS, FLOOR
-from ..evaluation.curves import measure_curve
+from ..evaluation.curves import CurvePoint
 from ..evaluation.evaluate import evaluate
 from ..evaluation.link import Link, count_errors
 from ..evaluation.scheme import CodedModel
 from ..evaluation.sensing import random_symbols
-from ..evaluation.settings import Settings
 from ..evaluation.threshold import Decibels, needed_snr
 from ..evaluation.workers import Workers
 from ..model import Model
@@ -26,9 +25,9 @@ PSLR_BINS_DB = np.arange(10.0, 26.01, 0.25)
 OPERATING_POINTS = 5
 
 
-def _adapting(model: Model, **settings: Any) -> CodedModel:
+def _adapting(model: Model) -> CodedModel:
     """As in the paper, the mapper is told the channel's SNR."""
-    return CodedModel(model, model.name, operating_point="snr", **settings)
+    return CodedModel(model, model.name, operating_point="snr")
 
 
 def _plain(estimate: Decibels | None) -> list[float] | None:
@@ -42,8 +41,8 @@ def ber_curve(
     link, points = Link(_adapting(model), "awgn", SEED, coded), []
     with Workers(1) as workers:
         for each_db in snr_db:
-            settings = Settings(snr_db=[each_db], errors=200, max_pulses=-(-max_pulses // 5))
-            points += measure_curve(link, settings, workers)
+            errors = count_errors(link, float(each_db), 200, -(-max_pulses // 5), workers)
+            points.append(CurvePoint.of(errors))
             if points[-1].ber < ber:
                 break
     return [asdict(point) for point in points]

@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...arrays import Bits, Samples
+from ...evaluation.channels import awgn
 from ...model import Model
 from ...ofdm import apply_channel, ofdm_modulate
 from ...polar import PolarCode
@@ -44,8 +45,7 @@ class Workload:
 
     @cached_property
     def noisy(self) -> Samples:
-        noise = self._random.standard_normal((self.count, 2 * self.model.carriers), np.float32)
-        return self.symbols + (noise * np.float32(np.sqrt(NOISE_VAR / 2))).view(np.complex64)
+        return awgn(self.symbols, SNR_DB, 0, 0)[0]
 
     @cached_property
     def variances(self) -> NDArray[np.float32]:

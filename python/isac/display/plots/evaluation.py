@@ -16,7 +16,7 @@ from ...evaluation.curves import CurvePoint
 from ...evaluation.results import Evaluation, Result
 from ...evaluation.sensing import random_symbols
 from ...ofdm import ofdm_modulate
-from ..figure import plain, saved_figure, series_style
+from ..figure import plain, rate_bars, saved_figure, series_style
 
 SHOWN_SYMBOLS = 1 << 17
 PANELS_ACROSS = 4
@@ -70,7 +70,7 @@ def _draw_curve(axes: Axes, points: list[CurvePoint], rate: str, index: int, nam
     rates = np.array([getattr(point, rate) for point in points])
     low, high = np.array([getattr(point, f"{rate}_interval") for point in points]).T
     seen, style = rates > 0, series_style(index)
-    bars = np.array([rates - low, high - rates])[:, seen]
+    bars = rate_bars(rates, low, high)[:, seen]
     axes.errorbar(snr_db[seen], rates[seen], bars, label=plain(name), markersize=3.5, **style)
     # Where nothing failed, only the interval's upper end is known.
     axes.plot(snr_db[~seen], high[~seen], linestyle="", marker="$↓$", ms=8, color=style["color"])

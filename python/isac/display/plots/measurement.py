@@ -7,7 +7,7 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from ...experiment.results import Measurement, ModelResult
-from ..figure import COLOURS, plain, saved_figure, series_style
+from ..figure import COLOURS, plain, rate_bars, saved_figure, series_style
 
 PANELS_ACROSS = 3
 
@@ -20,7 +20,7 @@ def _draw_measured(axes: Axes, result: ModelResult, name: str, index: int) -> li
         if point.snr_db and (rate := getattr(point, name)).value
     ]
     snr_db, rates, low, high = np.array(seen).reshape(-1, 4).T
-    bars = np.maximum([rates - low, high - rates], 0)
+    bars = rate_bars(rates, low, high)
     axes.errorbar(snr_db, rates, bars, ls="", label=plain(result.name), **series_style(index))
     return list(snr_db)
 
