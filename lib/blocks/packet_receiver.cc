@@ -2,6 +2,7 @@
 #include "blocks/packet_receiver.h"
 
 #include "blocks/log.h"
+#include "blocks/packet_metadata.h"
 #include "blocks/pmt_dict.h"
 #include "blocks/streams.h"
 
@@ -17,34 +18,6 @@ namespace gr::isac
 
 namespace
 {
-pmt::pmt_t metadata_of(const link::received_frame& frame)
-{
-    const link::frame_measures& found = frame.measures;
-    const auto status = link::status_names[static_cast<size_t>(frame.status)];
-    pmt::pmt_t measured = dict_of(
-        {{"status", pmt::intern(std::string(status))},
-         {"offset", pmt::from_long(found.offset)},
-         {"fraction", pmt::from_double(found.fraction)},
-         {"snr_db", pmt::from_double(found.snr_db)},
-         {"level_db", pmt::from_double(found.level_db)},
-         {"frequency_offset_hz", pmt::from_double(found.frequency_offset * frame.sample_rate)},
-         {"clock_offset_ppm", pmt::from_double(found.clock_offset_ppm)}});
-    if (!frame.has_header()) {
-        return measured;
-    }
-    const link::header& fields = frame.fields;
-    const auto point = fields.point.snr_db();
-    const auto code = link::code_names[static_cast<size_t>(fields.code)];
-    return dict_of({{"sequence", pmt::from_long(fields.sequence)},
-                    {"length", pmt::from_long(fields.length)},
-                    {"pulses", pmt::from_long(static_cast<long>(frame.pulses))},
-                    {"model", pmt::intern(frame.model)},
-                    {"checksum", pmt::intern(fields.checksum_text())},
-                    {"operating_point", point ? pmt::from_double(*point) : pmt::PMT_NIL},
-                    {"code", pmt::intern(std::string(code))}},
-                   measured);
-}
-
 class packet_receiver_impl : public packet_receiver
 {
 public:

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #pragma once
 
-#include "link/frame_receiver.h"
+#include "link/receive/frame_receiver.h"
 
 #include <gnuradio/block.h>
 

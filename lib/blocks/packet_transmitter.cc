@@ -2,9 +2,9 @@
 #include "blocks/packet_transmitter.h"
 
 #include "blocks/log.h"
-#include "blocks/pmt_dict.h"
+#include "blocks/packet_metadata.h"
 #include "blocks/streams.h"
-#include "link/burst_queue.h"
+#include "link/transmit/burst_queue.h"
 
 #include <gnuradio/block_detail.h>
 #include <gnuradio/block_registry.h>
@@ -18,36 +18,6 @@ namespace gr::isac
 
 namespace
 {
-/// The entry of a PDU's metadata, if it has one.
-std::optional<pmt::pmt_t> metadata_entry(const pmt::pmt_t& metadata, const char* key)
-{
-    if (pmt::is_dict(metadata) && pmt::dict_has_key(metadata, pmt::intern(key))) {
-        return pmt::dict_ref(metadata, pmt::intern(key), pmt::PMT_NIL);
-    }
-    return {};
-}
-
-send_choices choices_in(const pmt::pmt_t& metadata)
-{
-    send_choices choices;
-    if (const auto model = metadata_entry(metadata, "model")) {
-        choices.model = pmt::symbol_to_string(*model);
-    }
-    // A received PDU has both: its "snr_db" is what was measured.
-    const auto stated = metadata_entry(metadata, "operating_point");
-    if (const auto snr_db = stated ? stated : metadata_entry(metadata, "snr_db")) {
-        choices.point = link::operating_point::nearest(
-            pmt::is_null(*snr_db) ? std::nullopt : std::optional(pmt::to_double(*snr_db)));
-    }
-    if (const auto code = metadata_entry(metadata, "code")) {
-        choices.code = link::code_named(pmt::symbol_to_string(*code));
-    }
-    if (const auto amplitude = metadata_entry(metadata, "amplitude")) {
-        choices.amplitude = pmt::to_float(*amplitude);
-    }
-    return choices;
-}
-
 class packet_transmitter_impl : public packet_transmitter
 {
 public:
@@ -59,8 +29,8 @@ public:
           d_burst_pulses(in_range("burst_pulses", burst_pulses, 0,
                                   static_cast<int>(most_burst_samples / d_pulse_samples))),
           d_capacity(in_range("queue_packets", queue_packets, 1, 1 << 16)),
-          d_length_key(pmt::intern(length_tag)), d_find(std::move(find)),
-          d_bursts(format, d_burst_pulses), d_model_name(defaults.model.value_or(""))
+          d_length_key(pmt::intern(length_tag)), d_defaults(std::move(find)),
+          d_bursts(format, d_burst_pulses)
     {
         require(!length_tag.empty(), "length_tag must not be empty");
         packet_transmitter_impl::choose(defaults);
@@ -75,12 +45,7 @@ public:
 
     void choose(const send_choices& choices) override
     {
-        const std::lock_guard one_at_a_time(d_choosing);
-        const link::sending how = resolve(choices);
-        d_bursts.builder().layout({{0}, 0, how});
-        const std::lock_guard lock(d_mutex);
-        d_model_name = choices.model.value_or(d_model_name);
-        d_defaults = how;
+        d_defaults.choose(choices, d_bursts.builder());
     }
 
     std::optional<uint16_t> send(std::span<const uint8_t> payload, const send_choices& choices,
@@ -160,7 +125,6 @@ public:
 private:
     static constexpr size_t most_burst_samples = 1 << 25;
     static constexpr size_t batch_pulses = 2048;
-    static constexpr size_t most_models = 256;
 
     struct waiting {
         link::packet item;
@@ -168,33 +132,10 @@ private:
         pmt::pmt_t tx_time;
     };
 
-    /// The defaults, changed by `choices`. No lock is held while a model loads.
-    link::sending resolve(const send_choices& choices)
-    {
-        std::unique_lock lock(d_mutex);
-        link::sending how = d_defaults;
-        how.point = choices.point.value_or(how.point);
-        how.code = choices.code.value_or(how.code);
-        how.amplitude = choices.amplitude.value_or(how.amplitude);
-        const std::pair key{choices.model.value_or(d_model_name), how.point.step};
-        if (const auto found = d_model_cache.find(key); found != d_model_cache.end()) {
-            how.model = found->second;
-            return how;
-        }
-        lock.unlock();
-        how.model = d_find(key.first, how.point);
-        lock.lock();
-        if (d_model_cache.size() == most_models) {
-            d_model_cache.clear();
-        }
-        d_model_cache[key] = how.model;
-        return how;
-    }
-
     std::optional<uint16_t> enqueue(std::span<const uint8_t> payload, const send_choices& choices,
                                     const pmt::pmt_t& tx_time, double timeout_s)
     {
-        link::packet item{{payload.begin(), payload.end()}, 0, resolve(choices)};
+        link::packet item{{payload.begin(), payload.end()}, 0, d_defaults.with(choices)};
         const size_t pulses = d_bursts.builder().layout(item).pulses();
         require(d_burst_pulses == 0 || pulses <= d_burst_pulses, "a packet of ", payload.size(),
                 " bytes needs ", pulses, " pulses, and burst_pulses is ", d_burst_pulses);
@@ -244,10 +185,8 @@ private:
     void take_feedback(const pmt::pmt_t& message)
     {
         try {
-            const pmt::pmt_t snr_db = metadata_entry(message, "snr_db").value_or(message);
             send_choices choices;
-            choices.point = link::operating_point::nearest(
-                pmt::to_double(pmt::is_pair(snr_db) ? pmt::cdr(snr_db) : snr_db));
+            choices.point = point_in_feedback(message);
             choose(choices);
         } catch (const std::exception& failure) {
             log_error(*d_logger, std::string("ignored feedback with no SNR: ") + failure.what());
@@ -307,10 +246,9 @@ private:
         d_counters["sent"] += packets.size();
         d_counters["bursts"] += d_burst_pulses == 0 ? packets.size() : 1;
         d_counters["filler_pulses"] += d_burst_pulses == 0 ? 0 : d_burst_pulses - pulses;
-        const link::sending filler = d_defaults;
         lock.unlock();
 
-        const auto places = d_bursts.fill(packets, filler);
+        const auto places = d_bursts.fill(packets, d_defaults.current());
         if (d_burst_pulses > 0) {
             tag_burst(0, d_burst_pulses);
         }
@@ -343,27 +281,19 @@ private:
         if (tx_time) {
             tag_at(place.first, pmt::intern("tx_time"), tx_time);
         }
-        tag_at(place.first, pmt::intern("isac_frame"),
-               dict_of({{"sequence", pmt::from_long(item.sequence)},
-                        {"length", pmt::from_long(std::ssize(item.payload))},
-                        {"pulses", pmt::from_long(static_cast<long>(place.pulses))},
-                        {"model", pmt::intern(item.how.model->name)}}));
+        tag_at(place.first, pmt::intern("isac_frame"), metadata_of(item, place.pulses));
     }
 
     size_t d_pulse_samples;
     size_t d_burst_pulses;
     size_t d_capacity;
     pmt::pmt_t d_length_key;
-    model_finder d_find;
+    link::send_defaults d_defaults;
     link::burst_queue d_bursts;
     std::deque<tag_t> d_tags;
-    std::mutex d_choosing;
 
     mutable std::mutex d_mutex; // guards all below
     std::condition_variable d_room;
-    std::map<std::pair<std::string, uint8_t>, link::link_model::sptr> d_model_cache;
-    std::string d_model_name;
-    link::sending d_defaults;
     std::deque<waiting> d_queue;
     uint16_t d_next_sequence = 0;
     bool d_closed = false;

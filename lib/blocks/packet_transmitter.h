@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #pragma once
 
-#include "link/frame_builder.h"
+#include "link/transmit/send_defaults.h"
 
 #include <gnuradio/block.h>
 
@@ -10,21 +10,12 @@
 namespace gr::isac
 {
 
-/// How to send packets. What is left empty stays as it is.
-struct send_choices {
-    std::optional<std::string> model;
-    std::optional<link::operating_point> point;
-    std::optional<link::pulse_code> code;
-    std::optional<float> amplitude;
-};
-
 /// Packets to tagged bursts: the inside of isac.transmitter, which describes it.
 class ISAC_API packet_transmitter : virtual public gr::block
 {
 public:
-    /// Throws if there is no model of that name.
-    using model_finder =
-        std::function<link::link_model::sptr(const std::string& name, link::operating_point)>;
+    using model_finder = link::send_defaults::model_finder;
+    using send_choices = link::send_choices;
 
     /// `defaults` must name a model.
     static std::shared_ptr<packet_transmitter> make(const pulse_format& format, model_finder find,

@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 // `fuzz_receiver SEED ROUNDS` feeds the frame receiver damaged samples and forged headers, and the
 // decoders and demapper tables arbitrary floats. It prints the frames' statuses.
-#include "link/burst_queue.h"
-#include "link/frame_receiver.h"
-#include "link/llr_table.h"
+#include "link/receive/frame_receiver.h"
+#include "link/transmit/burst_queue.h"
+#include "model/llr_table.h"
 
 #include <gnuradio/isac/polar_gr_fec_code.h>
 

@@ -7,7 +7,7 @@ import pytest
 from sanitized import ROOT, run_sanitized
 
 # The list decoder itself comes from the library; tests/polar runs it under the sanitizers.
-KERNELS = ("link/**/*.cc", "ofdm/*.cc", "polar/matching/*.cc", "polar/codec.cc")
+KERNELS = ("link/**/*.cc", "model/*.cc", "ofdm/*.cc", "polar/matching/*.cc", "polar/codec.cc")
 
 
 @pytest.mark.sanitizers

@@ -3,6 +3,7 @@
 
 #include "link/phasors.h"
 #include "link/receive/pulse_window.h"
+#include "vector/wide.h"
 
 #include <numeric>
 
@@ -25,8 +26,8 @@ sample dc_offset(const sample* preamble, int64_t length, int64_t pulse_samples, 
     std::complex<double> patterns;
     for (size_t pulse = 1; pulse < preamble_pulses; ++pulse) {
         const sample* first = preamble + pulse * pulse_samples;
-        const auto mean = std::accumulate(first, first + length, std::complex<double>(),
-                                          std::plus<std::complex<double>>()) /
+        const auto mean = std::reduce(first, first + length, std::complex<double>(),
+                                      std::plus<std::complex<double>>()) /
                           static_cast<double>(length);
         const auto pattern =
             std::polar(1., pulse_turn * static_cast<double>(pulse)) * double{preamble_signs[pulse]};
@@ -79,8 +80,8 @@ acquisition::acquisition(const frame_format& format)
     }
 }
 
-float acquisition::average(const sample_history& history, int64_t position, int64_t count,
-                           sample dc, double pulse_turn)
+ISAC_WIDE float acquisition::average(const sample_history& history, int64_t position, int64_t count,
+                                     sample dc, double pulse_turn)
 {
     std::array<sample, repeats> backs;
     std::array<const sample*, repeats> pulses{};
@@ -102,8 +103,8 @@ float acquisition::average(const sample_history& history, int64_t position, int6
     return scatter / static_cast<float>(d_body_samples) * repeats / (repeats - 1);
 }
 
-double acquisition::delay_profile(std::span<const sample> samples, double frequency,
-                                  std::span<const sample> spectrum)
+ISAC_WIDE double acquisition::delay_profile(std::span<const sample> samples, double frequency,
+                                            std::span<const sample> spectrum)
 {
     d_turned.resize(samples.size());
     fill_ramp(0, -frequency, d_turned);
@@ -111,12 +112,10 @@ double acquisition::delay_profile(std::span<const sample> samples, double freque
     fold(d_turned, 0, d_forward.in());
     std::ranges::transform(d_forward.run(), spectrum, d_inverse.in().begin(), times_conj);
     std::ranges::transform(d_inverse.run(), d_profile.begin(), power);
-    double sum = 0;
-    double squares = 0;
-    for (const double value : d_profile) {
-        sum += value;
-        squares += value * value;
-    }
+    const double sum = std::reduce(d_profile.begin(), d_profile.end(), 0., std::plus<double>());
+    const double squares =
+        std::transform_reduce(d_profile.begin(), d_profile.end(), d_profile.begin(), 0.,
+                              std::plus<double>(), std::multiplies<double>());
     return sum > 0 ? squares * static_cast<double>(d_body_samples) / (sum * sum) : 0;
 }
 

@@ -18,6 +18,21 @@ constexpr double wander_step = 0.05;
 constexpr double most_clock_offset = 1e-3;
 constexpr float spur_ratio = 5;
 
+/// A carrier with more noise than this holds a tone.
+float spur_limit(const std::vector<float>& variances)
+{
+    // Most frames have none, which a count shows in far less time than the median takes.
+    const float highest = std::ranges::max(variances);
+    const auto is_far_lower = [highest](float variance) { return spur_ratio * variance < highest; };
+    if (std::ranges::count_if(variances, is_far_lower) <= std::ssize(variances) / 2) {
+        return highest;
+    }
+    std::vector<float> sorted = variances;
+    std::ranges::nth_element(sorted, sorted.begin() + std::ssize(sorted) / 2);
+    // Below a hundredth of the signal a tone does no harm, and distortion would look like one.
+    return std::max(spur_ratio * sorted[sorted.size() / 2], 0.01F);
+}
+
 template <typename Rows>
 auto row(Rows& rows, size_t index, size_t width)
 {
@@ -75,20 +90,17 @@ void channel_tracker::read_known(const sample_history& history, std::span<const 
     }
 }
 
-void channel_tracker::find_noise(std::span<const sample> mean)
+ISAC_WIDE void channel_tracker::find_noise(std::span<const sample> mean)
 {
     const size_t pulses = d_pulses.size() / d_carriers;
+    const float share = 1 / static_cast<float>(pulses - 1);
     std::ranges::fill(d_spur_var, 0);
     for (size_t pulse = 0; pulse < pulses; ++pulse) {
         for (size_t k = 0; k < d_carriers; ++k) {
-            d_spur_var[k] +=
-                power(d_pulses[pulse * d_carriers + k] - mean[k]) / static_cast<float>(pulses - 1);
+            d_spur_var[k] += power(d_pulses[pulse * d_carriers + k] - mean[k]) * share;
         }
     }
-    std::vector<float> sorted = d_spur_var;
-    std::ranges::nth_element(sorted, sorted.begin() + std::ssize(sorted) / 2);
-    // Below a hundredth of the signal a tone does no harm, and distortion would look like one.
-    const float limit = std::max(spur_ratio * sorted[d_carriers / 2], 0.01F);
+    const float limit = spur_limit(d_spur_var);
     float sum = 0;
     float count = 0;
     for (float& variance : d_spur_var) {

@@ -1,12 +1,12 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #pragma once
 
-#include "link/frame_format.h"
+#include "link/frame/frame_format.h"
 #include "link/receive/alignment.h"
 #include "link/receive/channel_basis.h"
 #include "link/receive/drift.h"
 #include "link/receive/pulse_reader.h"
-#include "link/received_frame.h"
+#include "link/receive/received_frame.h"
 
 namespace gr::isac::link
 {

@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #include "link/receive/payload_decoder.h"
 
-#include "link/payload.h"
+#include "link/frame/payload.h"
+#include "vector/wide.h"
 
 #include <algorithm>
 
@@ -24,7 +25,8 @@ payload_decoder::payload_decoder(const frame_format& format, int list_size, bool
     format.data_code(pulse_code::pulse, 8)->check({.list_size = list_size});
 }
 
-void payload_decoder::demap(std::span<const received_frame> frames, const link_model& model)
+ISAC_WIDE void payload_decoder::demap(std::span<const received_frame> frames,
+                                      const link_model& model)
 {
     size_t count = 0;
     for (const received_frame& frame : frames) {

@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #pragma once
 
-#include "link/frame_format.h"
-#include "link/link_model.h"
-#include "link/received_frame.h"
+#include "link/frame/frame_format.h"
+#include "link/frame/link_model.h"
+#include "link/receive/received_frame.h"
 
 namespace gr::isac::link
 {

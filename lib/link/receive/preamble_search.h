@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #pragma once
 
-#include "link/frame_format.h"
+#include "link/frame/frame_format.h"
 #include "link/receive/sample_history.h"
 
 namespace gr::isac::link

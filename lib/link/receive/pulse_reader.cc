@@ -18,11 +18,13 @@ void pulse_reader::set_lock(const frame_lock& lock)
     d_lock = lock;
     d_clean.resize(lock.window_samples);
     fill_ramp(0, -lock.frequency, d_clean);
-    d_from_real.clear();
-    d_from_imag.clear();
-    for (const sample turned : d_clean) {
-        d_from_real.push_back(times(turned, 1.F - lock.image));
-        d_from_imag.push_back(times(turned, times({0, 1}, 1.F + lock.image)));
+    d_from_real.resize(d_clean.size());
+    d_from_imag.resize(d_clean.size());
+    const sample real_gain = 1.F - lock.image;
+    const sample imag_gain = times({0, 1}, 1.F + lock.image);
+    for (size_t n = 0; n < d_clean.size(); ++n) {
+        d_from_real[n] = times(d_clean[n], real_gain);
+        d_from_imag[n] = times(d_clean[n], imag_gain);
     }
 }
 

@@ -3,9 +3,9 @@
 
 #include "channel/noise.h"
 #include "channel/pulse_channel.h"
-#include "link/llr_table.h"
-#include "link/map_points.h"
 #include "link/permutation.h"
+#include "model/llr_table.h"
+#include "model/map_points.h"
 #include "ofdm/equalize.h"
 #include "ofdm/modem.h"
 #include "radar/sidelobes/autocorrelator.h"

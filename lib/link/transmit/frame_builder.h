@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #pragma once
 
-#include "link/frame_format.h"
-#include "link/link_model.h"
+#include "link/frame/frame_format.h"
+#include "link/frame/link_model.h"
 
 namespace gr::isac::link
 {

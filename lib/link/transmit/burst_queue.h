@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #pragma once
 
-#include "link/frame_builder.h"
+#include "link/transmit/frame_builder.h"
 #include "ofdm/modem.h"
 
 namespace gr::isac::link

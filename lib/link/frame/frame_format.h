@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #pragma once
 
-#include "link/header.h"
+#include "link/frame/header.h"
 #include "link/permutation.h"
 #include "samples.h"
 

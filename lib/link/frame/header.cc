@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
-#include "link/header.h"
+#include "link/frame/header.h"
 
 #include "require.h"
 

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
-#include "link/frame_receiver.h"
+#include "link/receive/frame_receiver.h"
 
 #include "link/receive/acquisition.h"
 #include "link/receive/channel_tracker.h"

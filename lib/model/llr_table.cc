@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
-#include "link/llr_table.h"
+#include "model/llr_table.h"
 
 #include "require.h"
 

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #pragma once
 
-#include "link/link_model.h"
-#include "link/received_frame.h"
+#include "link/frame/link_model.h"
+#include "link/receive/received_frame.h"
 
 #include <gnuradio/isac/pulse_format.h>
 

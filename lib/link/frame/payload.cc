@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
-#include "link/payload.h"
+#include "link/frame/payload.h"
 
 #include <boost/crc.hpp>
 

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
-#include "link/frame_builder.h"
+#include "link/transmit/frame_builder.h"
 
-#include "link/payload.h"
+#include "link/frame/payload.h"
 
 #include <algorithm>
 

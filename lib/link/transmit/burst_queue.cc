@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
-#include "link/burst_queue.h"
+#include "link/transmit/burst_queue.h"
 
 #include <algorithm>
 

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
-#include "link/map_points.h"
+#include "model/map_points.h"
 
 #include <array>
 #include <bit>

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
-#include "link/frame_format.h"
+#include "link/frame/frame_format.h"
 
-#include "link/payload.h"
+#include "link/frame/payload.h"
 #include "link/phasors.h"
 
 #include <gnuradio/isac/polar_matched_code.h>
