@@ -9,7 +9,7 @@ import numpy as np
 import onnx
 import pytest
 from gnuradio import isac
-from gnuradio.isac.model.graph import MAX_TENSOR_BYTES
+from gnuradio.isac.model.graph import LIMIT_S, MAX_TENSOR_BYTES
 from model_folders import edit, replace_graph, saved
 
 FLOATS = MAX_TENSOR_BYTES // 2  # twice the limit
@@ -91,6 +91,14 @@ def test_a_graph_that_is_small_at_first_is_stopped_when_it_grows(folder, name):
     with pytest.raises(isac.ModelError, match="more memory than the limit"):
         model.map(np.ones((128, 256), np.uint8), snr_db=20)
     assert model.map(np.ones((2, 256), np.uint8)).shape == (2, 64)
+
+
+def test_a_slow_graph_is_stopped(folder, monkeypatch):
+    monkeypatch.setitem(LIMIT_S, "cpu", 0.0)
+    start = "shape = Constant <value_ints = [1000, 1000]> () m0 = ConstantOfShape(shape) "
+    products = " ".join(f"m{step + 1} = MatMul(m{step}, m{step})" for step in range(1000))
+    with pytest.raises(isac.ModelError, match="too slow"):
+        load(folder, mapper(f"{start} {products} extra = Neg(m1000)"))
 
 
 LONG = "n = Constant <value_ints = [30000000]> ()"

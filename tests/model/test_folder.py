@@ -36,6 +36,9 @@ DAMAGE = {
     '"snr_db" must be': lambda f: edit(f, snr_db={"min": 5, "max": 1, "default": 3}),
     '"centres" must be 16 pairs': lambda f: edit(f, centres=[[0, float("nan")]] * 16),
     '"decoder_weights" must be': lambda f: edit(f, decoder_weights={"64,32": [1]}),
+    "numbers from 0 to 4": lambda f: edit(f, decoder_weights={"64,32": [1] * 62 + [4.5]}),
+    "from 0 to 4": lambda f: edit(f, decoder_weights={"64,32": [-0.1] * 63}),
+    '"n,k"': lambda f: edit(f, decoder_weights={"64, 32": [1] * 63}),
     "cannot load mapper.onnx": lambda f: replace_graph(f, "mapper.onnx", b"not a graph"),
     "must take the inputs": lambda f: replace_graph(
         f, "mapper.onnx", graph_of("16qam", "demapper.onnx")

@@ -3,6 +3,7 @@
 import hashlib
 import json
 import os
+import re
 import tempfile
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -18,6 +19,7 @@ SHIPPED = Path(__file__).parent / "shipped"
 MAX_GRAPH_BYTES = 64 << 20
 MAX_JSON_BYTES = 4 << 20
 MAX_CARRIERS = 4096
+MAX_DECODER_WEIGHT = 4
 
 
 class ModelError(ValueError):
@@ -110,7 +112,9 @@ def _has(value: Any, keys: tuple[str, ...], is_item: Callable[[Any], bool]) -> b
 
 def _are_decoder_weights(value: Any) -> bool:
     return isinstance(value, dict) and all(
-        code.partition(",")[0].isdecimal() and _is_list(weights, int(code.partition(",")[0]) - 1)
+        re.fullmatch("[0-9]{1,4},[0-9]{1,4}", code)
+        and _is_list(weights, int(code.partition(",")[0]) - 1)
+        and all(0 <= weight <= MAX_DECODER_WEIGHT for weight in weights)
         for code, weights in value.items()
     )
 
@@ -172,7 +176,8 @@ def check_info(info: Any, source: str) -> None:
         f"{2**bits_per_symbol} pairs of numbers, or null",
         needed=False,
     )
-    check("decoder_weights", _are_decoder_weights, '{"n,k": [n - 1 numbers]}', needed=False)
+    wanted = f'{{"n,k": [n - 1 numbers from 0 to {MAX_DECODER_WEIGHT}]}}'
+    check("decoder_weights", _are_decoder_weights, wanted, needed=False)
     check("description", lambda text: isinstance(text, str), "text", needed=False)
     for key in ("made_by", "figures"):
         check(key, lambda value: isinstance(value, dict), "an object", needed=False)

@@ -1,11 +1,13 @@
 """One ONNX graph on ONNX Runtime."""
 
+import math
 import os
 
 import numpy as np
 from numpy.typing import NDArray
 
 from .folder import ModelError
+from .time_limit import time_limit
 from .vetting import check_plain
 
 try:
@@ -20,6 +22,9 @@ Floats = NDArray[np.float32]
 PROVIDERS = {"cpu": "CPUExecutionProvider", "cuda": "CUDAExecutionProvider"}
 # A CPU batch should stay in the cache; a GPU wants as much as it can get.
 BATCH_SYMBOLS = {"cpu": 1 << 13, "cuda": 1 << 20}
+# A run's CPU time. The shipped models need under a thousandth of it; starting CUDA has no bound.
+LIMIT_S = {"cpu": 1.0, "cuda": math.inf}
+LIMIT_S_PER_SYMBOL = 0.002
 _ERRORS_ARE_RAISED = 4  # ONNX Runtime's log level "fatal"
 # All graphs of a process take their tensors from one arena, which refuses to grow beyond this.
 MAX_TENSOR_BYTES = (1 << 30) + (128 << 20) * (os.cpu_count() or 1)
@@ -60,6 +65,8 @@ class Graph:
         carriers: int,
     ) -> None:
         self._name = name
+        self._provider = provider
+        self._carriers = carriers
         self._output = output
         self._output_shape = shapes[output]
         self.batch_pulses = max(1, BATCH_SYMBOLS[provider] // carriers)
@@ -103,11 +110,20 @@ class Graph:
         return session
 
     def run(self, inputs: dict[str, Floats]) -> Floats:
+        pulses, options = len(inputs["snr_db"]), onnxruntime.RunOptions()
+        options.log_severity_level = _ERRORS_ARE_RAISED
+        limit_s = LIMIT_S[self._provider] + LIMIT_S_PER_SYMBOL * pulses * self._carriers
         try:
-            (result,) = self._session.run([self._output], inputs)
+            with time_limit(options, limit_s):
+                (result,) = self._session.run([self._output], inputs, options)
         except Exception as error:
+            if options.terminate:
+                raise ModelError(
+                    f"{self._name} is too slow: a batch of {pulses} took more than the limit of "
+                    f"{limit_s:.1f} s of CPU time"
+                ) from None
             raise ModelError(f"{self._name} does not fit its model.json: {_cause(error)}") from None
-        wanted = (len(inputs["snr_db"]), *self._output_shape)
+        wanted = (pulses, *self._output_shape)
         if result.shape != wanted or result.dtype != np.float32:
             raise ModelError(
                 f"{self._name} does not fit its model.json: {self._output} is "

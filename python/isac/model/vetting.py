@@ -1,7 +1,8 @@
 """Admits only plain networks: standard operators on numeric tensors, each run once.
 
-Such a graph names no file and no library, and always ends. Its tensors lie in the bounded arena of
-graph.py. Their shapes do not, and a few nodes can give a tensor 10⁹ axes: those are counted here.
+Such a graph names no file and no library, and always ends. graph.py bounds its time and its
+tensors' memory. Their shapes lie outside that bound, and a few nodes can give a tensor 10⁹ axes:
+those are counted here.
 """
 
 import math
