@@ -118,3 +118,9 @@ def test_the_tutorials_commands_work(tmp_path, monkeypatch, capsys):
         assert main(words[1:]) == 0
     assert "steady" in capsys.readouterr().out and Path("loopback.png").exists()
     assert isac.Model.load("steady").info["figures"]["pslr_gain_db"] > 3
+
+
+@pytest.mark.parametrize(("terminal", "quiet"), [(True, False), (True, True), (False, False)])
+def test_progress_shows_only_on_a_terminal(terminal, quiet, monkeypatch):
+    monkeypatch.setattr(sys.stderr, "isatty", lambda: terminal)
+    assert command.shows_progress(argparse.Namespace(quiet=quiet)) == (terminal and not quiet)

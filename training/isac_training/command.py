@@ -2,6 +2,7 @@
 
 import argparse
 import json
+import sys
 import tempfile
 from dataclasses import fields, replace
 from functools import partial
@@ -70,6 +71,10 @@ def recipe_from(args: argparse.Namespace) -> Recipe:
     return Recipe.of(**{name: value for name, value in given.items() if value is not None})
 
 
+def shows_progress(args: argparse.Namespace) -> bool:
+    return not args.quiet and sys.stderr.isatty()
+
+
 def _report(folder: Path, figures: dict[str, float]) -> None:
     lines = [f"  {name:<22}{value:6.2f}" for name, value in figures.items()]
     tqdm.write("\n".join([f"wrote {folder}", *lines]))
@@ -117,14 +122,14 @@ def run(
     """Trains, saves and prints one model, or those of a sweep."""
     recipe = recipe_from(args)
     if args.sweep is not None:
-        runner = runner or OneByOne(progress=not args.quiet)
+        runner = runner or OneByOne(progress=shows_progress(args))
         return _run_sweep(_sweep_recipes(recipe, args), args, measure, runner)
     if args.seeds is not None:
         raise ValueError("--seeds belongs to --sweep; one model has one --seed")
     check_free(args.folder, args.overwrite)
     from .loop import train  # loads torch
 
-    trained = train(recipe, device=args.device, progress=not args.quiet)
+    trained = train(recipe, device=args.device, progress=shows_progress(args))
     figures = trained.save(args.folder, args.overwrite, args.description, measure)
     _report(args.folder, figures)
     return [_outcome(args.folder, recipe, figures)]

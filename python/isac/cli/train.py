@@ -28,7 +28,7 @@ def _sweep(
     if args.device != "cpu" and args.scheduler is None:
         options.setdefault("workers", 1)  # they would all share one GPU
     with Pool(**options, training=True) as pool:
-        runner = Runner(pool, Store(args.folder / "jobs"), progress=not args.quiet)
+        runner = Runner(pool, Store(args.folder / "jobs"), progress=command.shows_progress(args))
         return command.run(args, price and partial(price, workers=1), runner)
 
 
@@ -42,7 +42,7 @@ def run(args: argparse.Namespace) -> None:
     recipe = command.recipe_from(args)
     price = None if args.no_price else partial(headline_figures, margin_db=args.margin_db)
     if args.sweep is None:
-        outcomes = command.run(args, price and partial(price, progress=not args.quiet))
+        outcomes = command.run(args, price and partial(price, progress=command.shows_progress(args)))
     else:
         outcomes = _sweep(args, price)
     if args.no_price:
