@@ -118,6 +118,9 @@ private:
             const auto map = input<float>(inputs[0], maps).subspan(start, cells);
             const pmt::pmt_t detections = detections_to_pmt(d_finder.find(map, info), info);
             message_port_pub(d_detections_port, detections);
+            if (d_queue_dwells == 0 && pmt::is_null(message_subscribers(d_maps_port))) {
+                continue;
+            }
             const pmt::pmt_t shown = shown_map_to_pmt(plan, map, info.freq_hz, detections);
             message_port_pub(d_maps_port, shown);
             if (d_queue_dwells > 0) {

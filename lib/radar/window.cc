@@ -11,24 +11,7 @@
 namespace gr::isac
 {
 
-namespace
-{
 using std::numbers::pi;
-constexpr int envelope_steps_per_cell = 8;
-constexpr int envelope_cells = 8;
-
-std::array<double, 3> cosine_terms(const std::string& name)
-{
-    static const std::map<std::string, std::array<double, 3>> terms{
-        {"none", {1, 0, 0}},
-        {"hann", {0.5, 0.5, 0}},
-        {"hamming", {0.54, 0.46, 0}},
-        {"blackman", {0.42, 0.5, 0.08}}};
-    require(terms.contains(name), "a window must be none, hann, hamming or blackman, not '", name,
-            "'");
-    return terms.at(name);
-}
-} // namespace
 
 double sinc(double x)
 {
@@ -36,7 +19,17 @@ double sinc(double x)
 }
 
 window::window(const std::string& name)
-    : d_terms(cosine_terms(name)), d_envelope(size_t{envelope_steps_per_cell} * envelope_cells)
+{
+    static const std::map<std::string, window> known{{"none", {1, 0, 0}},
+                                                     {"hann", {0.5, 0.5, 0}},
+                                                     {"hamming", {0.54, 0.46, 0}},
+                                                     {"blackman", {0.42, 0.5, 0.08}}};
+    require(known.contains(name), "a window must be none, hann, hamming or blackman, not '", name,
+            "'");
+    *this = known.at(name);
+}
+
+window::window(double constant, double once, double twice) : d_terms{constant, once, twice}
 {
     double highest = 0;
     for (size_t index = d_envelope.size(); index-- > 0;) {

@@ -47,8 +47,13 @@ public:
     double loss_db() const;
 
 private:
-    std::array<double, 3> d_terms;
-    std::vector<float> d_envelope;
+    static constexpr size_t envelope_steps_per_cell = 8;
+    static constexpr size_t envelope_cells = 8;
+
+    window(double constant, double once, double twice);
+
+    std::array<double, 3> d_terms{};
+    std::array<float, envelope_steps_per_cell * envelope_cells> d_envelope{};
 };
 
 /// The weights of the clutter's fit over a dwell.

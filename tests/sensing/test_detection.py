@@ -96,6 +96,24 @@ def test_the_fit_follows_drift_to_the_order_that_is_set():
     assert left_db[2] < -65
 
 
+@pytest.mark.parametrize(
+    ("pulses", "changes"),
+    [(128, {}), (4096, {"drift_order": 2}), (4096, {"max_velocity_mps": 20, "max_range_m": 100})],
+    ids=["short", "drift", "long groups"],
+)
+def test_the_fit_takes_out_the_iq_images_of_both_mixers(pulses, changes):
+    sent = packets(pulses)
+    drift = {"leakage_drift_deg_per_s": 100} if "drift_order" in changes else {}
+    scene = scene_at([(70, 0, -20)], None, 0, delay_samples=3.4, image_db=-30, **drift)
+    echo = isac.simulate_echo(sent + 0.02j * np.roll(sent, 1).conj(), scene)
+    left = isac.cancel_clutter(sent, echo, **changes)
+    assert 10 * np.log10(np.var(left[100:-100]) / np.var(echo)) < (-85 if drift else -110)
+
+
+def test_an_iq_image_hides_no_echo_90_db_under_the_leakage():
+    assert under_leakage(MEDIUM, 90, 30, 40, trials=3, image_db=-30) == (3, 0)
+
+
 @pytest.mark.parametrize("filter", ["matched", "reciprocal"])
 @pytest.mark.parametrize("format", [SHORT.format, CYCLIC], ids=["zeros", "prefix"])
 def test_strong_echoes_up_to_a_pulse_interval_away_appear_once(format, filter):
@@ -230,7 +248,7 @@ def test_a_strong_target_beyond_the_searched_range_leaves_no_ghost_within_it():
 
 @pytest.mark.parametrize(
     "flaw",
-    [lambda x: 2e-3 * x.conj(), lambda x: -0.1 * x * abs(x) ** 2, lambda x: 3e-3],
+    [lambda x: 0.03 * x.conj(), lambda x: -0.1 * x * abs(x) ** 2, lambda x: 3e-3],
     ids=["image", "distortion", "dc"],
 )
 def test_a_flaw_in_the_leakage_makes_no_ghost_at_the_frame_rate_and_hides_no_target(flaw):

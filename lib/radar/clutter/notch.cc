@@ -46,8 +46,8 @@ void remove_fit(Series& values, const std::vector<Series>& basis, std::span<cons
 }
 } // namespace
 
-notch::notch(window doppler_window, size_t drift_order)
-    : d_window(std::move(doppler_window)), d_order(static_cast<double>(drift_order)),
+notch::notch(const window& doppler_window, size_t drift_order)
+    : d_window(doppler_window), d_order(static_cast<double>(drift_order)),
       d_taper(d_window.sampled(instants)), d_fit_weights(clutter_fit_window().sampled(instants))
 {
     for (size_t degree = 0; degree <= drift_order; ++degree) {

@@ -14,7 +14,7 @@ namespace gr::isac
 class notch
 {
 public:
-    notch(window doppler_window, size_t drift_order);
+    notch(const window& doppler_window, size_t drift_order);
 
     /// No target peaks below this speed: such a peak is what the fit left over.
     double half_width() const { return 0.6 + 0.5 * d_order; }

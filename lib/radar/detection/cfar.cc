@@ -12,6 +12,7 @@ namespace gr::isac
 namespace
 {
 constexpr ptrdiff_t guard_strides = 1;
+constexpr size_t line_cells = 16;
 
 /// Of the cells that noise lifts over a threshold, the share that are peaks along one axis.
 /// This is Rice's rate of maxima for fine cells, and 1 for independent ones.
@@ -95,7 +96,9 @@ void cfar::place_training_cells(const radar_plan& plan, size_t wanted, size_t pu
 
     d_row_margin = down * row_stride;
     d_column_margin = across * column_stride;
-    d_pitch = d_columns + 2 * d_column_margin;
+    // Whole cache lines keep the scan's loads aligned, and an odd number spreads them over the
+    // cache.
+    d_pitch = ((d_columns + 2 * d_column_margin + line_cells - 1) / line_cells | 1) * line_cells;
     for (ptrdiff_t row = -down; row <= down; ++row) {
         for (ptrdiff_t column = -across; column <= across; ++column) {
             if (std::max(std::abs(row), std::abs(column)) > guard_strides) {
@@ -110,8 +113,8 @@ void cfar::load(std::span<const float> map)
 {
     const size_t rows = d_rows + 2 * d_row_margin;
     d_padded.resize(rows * d_pitch + cfar_scan::overread);
-    auto next = d_padded.begin();
     for (size_t row = 0; row < rows; ++row) {
+        float* next = &d_padded[row * d_pitch];
         const auto cells =
             map.subspan((row + d_rows - d_row_margin) % d_rows * d_columns, d_columns);
         for (const auto part : {cells.last(d_column_margin), cells, cells.first(d_column_margin)}) {

@@ -4,6 +4,8 @@
 #include "radar/peaks.h"
 #include "radar/radar_plan.h"
 
+#include <volk/volk_alloc.hh>
+
 namespace gr::isac
 {
 
@@ -47,7 +49,7 @@ private:
     size_t d_column_margin = 0;
     size_t d_pitch = 0;
     std::vector<ptrdiff_t> d_offsets;
-    std::vector<float> d_padded;
+    volk::vector<float> d_padded;
 };
 
 } // namespace gr::isac

@@ -46,13 +46,11 @@ void lock_to_direct_path(std::span<const sample> sent, std::span<const sample> r
         within[index] =
             back(static_cast<double>(index) / static_cast<double>(pulse_samples) - 0.5) / gain;
     }
-    std::vector<sample> across(pulse_samples);
     for (size_t pulse = 0; pulse < gains.size(); ++pulse) {
-        sample* own = &locked[pulse * pulse_samples];
-        std::ranges::fill(across, static_cast<sample>(back(static_cast<double>(pulse))));
-        volk_32fc_x2_multiply_32fc(own, &received[pulse * pulse_samples], within.data(),
-                                   pulse_samples);
-        volk_32fc_x2_multiply_32fc(own, own, across.data(), pulse_samples);
+        const sample across(back(static_cast<double>(pulse)));
+        std::ranges::transform(
+            within, received.subspan(pulse * pulse_samples), &locked[pulse * pulse_samples],
+            [=](sample turn, sample value) { return times(value, times(turn, across)); });
     }
 }
 

@@ -11,8 +11,8 @@ double band_centre(const pulse_format& format)
     return format.carriers() % 2 == 0 ? -0.5 / static_cast<double>(format.body_samples()) : 0;
 }
 
-range_kernel::range_kernel(const pulse_format& format, window shape)
-    : d_shape(std::move(shape)), d_bandwidth(1 / static_cast<double>(format.oversampling())),
+range_kernel::range_kernel(const pulse_format& format, const window& shape)
+    : d_shape(shape), d_bandwidth(1 / static_cast<double>(format.oversampling())),
       d_centre(band_centre(format)),
       d_reach(6 * std::max(2, static_cast<int>(format.oversampling())))
 {

@@ -14,7 +14,7 @@ namespace gr::isac
 class range_kernel
 {
 public:
-    range_kernel(const pulse_format& format, window shape);
+    range_kernel(const pulse_format& format, const window& shape);
 
     /// It is 0 beyond this many samples.
     int reach() const { return d_reach; }

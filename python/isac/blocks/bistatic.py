@@ -3,6 +3,7 @@
 import queue
 import threading
 from collections.abc import Iterator
+from contextlib import closing
 
 import numpy as np
 import pmt
@@ -46,6 +47,10 @@ class BistaticRadar(gr.sync_block):  # type: ignore[misc]
 
     def dwells(self, waiter: threading.Thread) -> Iterator[Dwell]:
         """Does the work, for as long as `waiter` of `in_background` lives."""
+        with closing(self.processor):
+            yield from self._dwells(waiter)
+
+    def _dwells(self, waiter: threading.Thread) -> Iterator[Dwell]:
         origin, since = (0, 0.0), 0
         while waiter.is_alive() or not self._runs.empty():
             try:

@@ -78,6 +78,7 @@ def _leakage(effort: int) -> Table:
     cases: list[tuple[str, RadarSettings, dict[str, Any]]] = [
         ("256 pulses, no canceller", replace(SHORT, clutter="ignore"), {}),
         ("256 pulses", SHORT, {}),
+        ("256 pulses, IQ image at -30 dB", SHORT, {"image_db": -30}),
         ("256 pulses, 12 bits, drift, 0.1° phase noise", SHORT, rough(0.1)),
         ("256 pulses, 12 bits, drift, 1° phase noise", SHORT, rough(1)),
         ("0.12 s, 12 bits, drift, 0.1° phase noise", DEFAULT, rough(0.1)),

@@ -17,6 +17,7 @@ from ...sensing.scene import Scene, simulate_echo
 from ...sensing.settings import AIR_FORMAT, RadarSettings
 from .. import Table
 from ..harness.timing import seconds_per_call
+from . import bistatic
 from .trials import data_pulses, scene_at
 
 PULSES, CELLS = 256, 96
@@ -63,22 +64,18 @@ class ScipyRadar:
         return np.nonzero(power > (outer - inner) * (20 / (2 * TRAINING_ROWS)))
 
 
-def _flowgraph_s(settings: RadarSettings, sent: Samples, echo: Samples, samples: int) -> float:
-    """The CPU time for each sample, over that of the same sources into a null sink."""
-
-    def run_s(block: Any) -> float:
-        graph = gr.top_block()
-        for port, stream in enumerate((sent, echo)):
-            source = blocks.vector_source_c(stream, True, 1)
-            head = blocks.head(gr.sizeof_gr_complex, samples)
-            for upstream in (source, head):
-                upstream.set_min_output_buffer(0, 1 << 17)
-            graph.connect(source, head, (block, port))
-        start_s = time.process_time()
-        graph.run()
-        return time.process_time() - start_s
-
-    return (run_s(radar(settings)) - run_s(blocks.null_sink(gr.sizeof_gr_complex))) / samples
+def _flowgraph_s(sent: Samples, echo: Samples, samples: int, block: Any = None) -> float:
+    """The CPU time for each sample, of both streams into `block` or else a null sink."""
+    graph, block = gr.top_block(), block or blocks.null_sink(gr.sizeof_gr_complex)
+    for port, stream in enumerate((sent, echo)):
+        source = blocks.vector_source_c(stream, True, 1)
+        head = blocks.head(gr.sizeof_gr_complex, samples)
+        for upstream in (source, head):
+            upstream.set_min_output_buffer(0, 1 << 17)
+        graph.connect(source, head, (block, port))
+    start_s = time.process_time()
+    graph.run()
+    return (time.process_time() - start_s) / samples
 
 
 def _speed(seconds_per_sample: float) -> str:
@@ -92,15 +89,22 @@ def _plain_table() -> Table:
     samples = PULSES * AIR_FORMAT.pulse_samples
     peer, ours = ScipyRadar(), RadarProcessor(PLAIN)
     starts = range(0, dwells * samples, samples)
-    ways: dict[str, Callable[[], object]] = {
-        "scipy.fft": lambda: [peer.crossings(sent[start:], echo[start:]) for start in starts],
-        "RadarProcessor": lambda: [dwell.detections for dwell in ours.dwells(sent, echo)],
+    streamed = sent[:samples], echo[:samples], 2000 * samples
+
+    def arrays_s(way: Callable[[], object]) -> float:
+        return seconds_per_call(way, 0.1) / (dwells * samples)
+
+    ways: dict[str, Callable[[], float]] = {
+        "scipy.fft": lambda: arrays_s(lambda: [peer.crossings(sent[n:], echo[n:]) for n in starts]),
+        "RadarProcessor": lambda: arrays_s(lambda: [d.detections for d in ours.dwells(sent, echo)]),
+        "radar block": lambda: _flowgraph_s(*streamed, radar(PLAIN)),
+        "sources": lambda: _flowgraph_s(*streamed),
     }
     best = dict.fromkeys(ways, math.inf)
     for _ in range(5):  # in turns, so that a busy moment does not hit one alone
         for name, way in ways.items():
-            best[name] = min(best[name], seconds_per_call(way, 0.1) / (dwells * samples))
-    best["radar block"] = _flowgraph_s(PLAIN, sent[:samples], echo[:samples], 2000 * samples)
+            best[name] = min(best[name], way())
+    best["radar block"] -= best.pop("sources")
     rows = [
         {"": name, "MS/s": _speed(s), "times scipy.fft": f"{best['scipy.fft'] / s:.1f}"}
         for name, s in best.items()
@@ -123,7 +127,8 @@ def _default_table(full: bool) -> Table:
         samples = processor.settings.pulses * AIR_FORMAT.pulse_samples
         streams = np.resize(sent, samples), np.resize(echo, samples)
         array_s = seconds_per_call(lambda p=processor, s=streams: list(p.dwells(*s)), 0.5)  # type: ignore[misc]
-        block_s = _flowgraph_s(processor.settings, sent, echo, 10 * samples)
+        streamed = sent, echo, 10 * samples
+        block_s = _flowgraph_s(*streamed, radar(processor.settings)) - _flowgraph_s(*streamed)
         rows.append(
             {"": name, "arrays MS/s": _speed(array_s / samples), "block MS/s": _speed(block_s)}
         )
@@ -133,3 +138,4 @@ def _default_table(full: bool) -> Table:
 def tables(full: bool) -> Iterator[Table]:
     yield _plain_table()
     yield _default_table(full)
+    yield bistatic.table(full)
