@@ -143,6 +143,6 @@ documentation: |-
 
   None picks a dwell of 0.12 s, ranges from a third of the resolution to one pulse interval, two range cells for each resolution cell, and a linear drift in dwells of 20 ms or more.
 
-  Clutter: Cancel fits delayed copies of the sent samples to the echo and subtracts them. Keep stationary targets then puts back all but the leakage.
+  Clutter: Cancel fits delayed copies of the sent samples and their IQ image to the echo and subtracts them. Keep stationary targets then puts back all but the leakage.
 
 file_format: 1

@@ -1,9 +1,12 @@
 import json
+import threading
+from contextlib import closing
 
 import numpy as np
 import pytest
 from gnuradio import isac
 from gnuradio.isac.cli import main
+from gnuradio.isac.sensing.bistatic import BistaticProcessor
 
 
 def bursts(count):
@@ -48,6 +51,23 @@ def test_targets_are_measured_from_the_direct_path(tmp_path, capfd, ppm, gap):
     assert found[0, 0] == pytest.approx(323.3 / 20e6, abs=1e-8)
     assert not gap or 0.02 < found[-1, 0] < 0.022
     assert f"{39 if gap else 40} of them used" in said
+
+
+def test_dwells_come_in_order_and_owe_nothing_to_earlier_ones():
+    samples, settings = heard(24, 5), isac.RadarSettings(dwell_pulses=500)
+
+    def dwells(processor, pieces):
+        pushed = [dwell for piece in pieces for dwell in processor.push(piece)]
+        return pushed + processor.finish()
+
+    with closing(BistaticProcessor(settings)) as processor:
+        first = dwells(processor, [samples])
+        again = dwells(processor, np.array_split(samples, 37))
+    assert len(first) >= 5
+    assert np.all(np.diff([dwell.time_s for dwell in first]) > 0)
+    for one, other in zip(first, again, strict=True):
+        np.testing.assert_allclose(one.power, other.power, atol=1e-5 * one.power.max())
+    assert not any(thread.name.startswith("isac_bistatic") for thread in threading.enumerate())
 
 
 def test_a_recording_without_packets_is_an_error(tmp_path, capfd):

@@ -5,6 +5,7 @@ import pmt
 import pytest
 from gnuradio import blocks, gr, isac
 from gnuradio.isac.benchmarks.radar.trials import data_pulses, scene_at
+from gnuradio.isac.blocks.radar import in_background
 from streams import run_block, source, tag, wait_until
 
 RATE_HZ = 20e6
@@ -75,6 +76,29 @@ def test_the_radar_behind_the_simulator_gives_numpys_detections():
 def test_the_radar_ends_with_the_shorter_stream(sent, echo, dwells):
     graph, radar = wire(SENT[: sent * DWELL], ECHO[: echo * DWELL])
     assert len(list(radar.results(graph))) == dwells
+
+
+def test_maps_reach_a_listener_on_the_port_without_a_queue():
+    graph, radar, store = gr.top_block(), isac.radar(SETTINGS), blocks.message_debug()
+    graph.connect(source(SENT, repeat=True), radar)
+    graph.connect(source(ECHO, repeat=True), (radar, 1))
+    graph.msg_connect(radar, "maps", store, "store")
+    with in_background(graph):
+        wait_until(store.num_messages)
+    assert starts([isac.Dwell.from_message(store.get_message(0))]) == [0]
+
+
+def test_the_buffers_upstream_hold_a_tenth_of_a_second():
+    class Probe(gr.sync_block):
+        def work(self, inputs, outputs):
+            self.room = len(outputs[0])
+            return -1
+
+    graph, radar, probe = gr.top_block(), isac.radar(), Probe("probe", None, [np.complex64])
+    graph.connect(source(SENT), radar)
+    graph.connect(probe, (radar, 1))
+    graph.run()
+    assert 2 * probe.room >= 0.1 * RATE_HZ  # the scheduler offers half a buffer at a time
 
 
 def test_timed_bursts_are_found_in_the_echo_by_their_stamps():

@@ -125,6 +125,11 @@ def test_recordings_that_do_not_fit_are_refused_with_the_cause(gr_isac, about, s
     assert words in stderr
 
 
+def test_a_time_limit_for_a_recording_is_refused_and_not_ignored(gr_isac):
+    status, _, stderr = gr_isac(f"radar {PAIR} --seconds 1")
+    assert (status, "--seconds is for --usrp and --simulate" in stderr) == (1, True)
+
+
 def test_a_gap_in_a_recording_drops_its_dwell_and_keeps_the_ranges(gr_isac):
     record("sent", SENT)
     echo = echo_of(SENT)

@@ -14,6 +14,8 @@ namespace gr::isac
 /// on its first sample: then those tags align them. `tx_time` always starts a new dwell. A dwell
 /// is dropped and counted if `rx_time` shows lost samples in it, if `rx_freq` changes, or if the
 /// port `faults`, which takes a USRP sink's `async_msgs`, reports its burst late or broken.
+///
+/// It enlarges the buffers upstream to a dwell, or 0.1 s at most, so that a radio need not wait.
 class ISAC_API range_doppler : virtual public gr::block
 {
 public:

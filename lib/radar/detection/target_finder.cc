@@ -160,7 +160,7 @@ std::vector<detection> target_finder::find(std::span<const float> map, const dwe
     return found;
 }
 
-/// What the fit leaves of the leakage, such as its IQ image, repeats with the frames. It gathers in
+/// What the fit leaves of the leakage, such as distortion, repeats with the frames. It gathers in
 /// pairs of lines across all ranges, at ± their rates, which training cells along velocity miss.
 /// Returns how far the pair through `place` stands above the rows around it; 0 if by chance.
 double target_finder::line_excess(std::span<const float> map, const peak& place,

@@ -84,7 +84,7 @@ void bind_plan(py::module_& module)
 
 void bind_dwells(py::module_& module)
 {
-    py::class_<dwell_info>(module, "DwellInfo").def_readonly("pulses", &dwell_info::pulses);
+    py::class_<dwell_info>(module, "DwellInfo");
     py::class_<map_former>(module, "MapFormer")
         .def(py::init<const radar_plan&>())
         .def(

@@ -6,9 +6,9 @@ from dataclasses import replace
 from pathlib import Path
 
 from ..files import check_free
-from ..sensing import sources
 from ..sensing.calibration import Calibration, Delay
 from ..sensing.settings import AIR_FORMAT, LIGHT_SPEED_MPS
+from ..sensing.sources.recorded_delay import recorded_delay
 from . import link_options, radio_options
 
 
@@ -30,7 +30,7 @@ def _on_radio(args: argparse.Namespace) -> tuple[Delay, Calibration]:
     if args.record:
         paths = [radio_options.recording_path(args.record, name) for name in ("sent", "received")]
     with radio_options.opened(args, AIR_FORMAT, transmit=True, receive=True, record=False) as radio:
-        from ..sensing.on_air import leakage_delay
+        from ..sensing.sources.on_air import leakage_delay
 
         return leakage_delay(radio.sink, radio.source, AIR_FORMAT, paths, args.overwrite)
 
@@ -40,7 +40,7 @@ def _measure(args: argparse.Namespace) -> tuple[Delay, Calibration]:
     if args.usrp is not None and not (args.tx or args.rx):
         return _on_radio(args)
     if args.usrp is None and args.tx and args.rx:
-        return sources.recorded_delay(args.tx, args.rx)
+        return recorded_delay(args.tx, args.rx)
     raise ValueError("give either --tx and --rx, or --usrp")
 
 

@@ -1,7 +1,6 @@
 """`gr_isac radar`: ranges and velocities from a radio, recordings or a simulated scene."""
 
 import argparse
-import json
 import math
 import sys
 from collections.abc import Iterator
@@ -10,20 +9,19 @@ from functools import partial
 from pathlib import Path
 
 from ..blocks.radar import in_background, radar
-from ..files import scratch_beside
-from ..sensing import sources
 from ..sensing.calibration import Calibration
-from ..sensing.dwell import Detection, Dwell
-from ..sensing.faults import FaultScreen
+from ..sensing.dwell import Dwell
 from ..sensing.scene import Scene
 from ..sensing.settings import CFARS, CLUTTER_MODES, FILTERS, WINDOWS, RadarSettings
+from ..sensing.sources.faults import FaultScreen
+from ..sensing.sources.recorded import received, recorded
+from ..sensing.sources.source import Source
 from . import link_options, radar_radio, radio_options
+from .radar_output import Printer, check_plot
 
 QUEUED_DWELLS = 8
 SIMULATED_S = 0.24
 DEFAULT = " (default: %(default)s)"
-JSON_DIGITS = {"time_s": 9, "range_m": 3, "velocity_mps": 4, "snr_db": 2, "level_db": 2}
-TITLES = f"{'time s':>12}  {'range m':>8}  {'velocity m/s':>12}  {'SNR dB':>6}"
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -76,6 +74,8 @@ def _check_options(args: argparse.Namespace) -> None:
     radio_options.refuse_without_radio(args, "freq", "rate", "send", *link_options.GEOMETRY)
     if args.seconds is not None and not 0 < args.seconds < math.inf:
         raise ValueError(f"--seconds must be above 0, not {args.seconds}")
+    if args.seconds is not None and args.rx:
+        raise ValueError("--seconds is for --usrp and --simulate: a recording is read to its end")
     if args.repeat is not None and not (args.send and 1 <= args.repeat <= 10**9):
         raise ValueError("--repeat needs --send, and must be from 1 to 1,000,000,000")
     monostatic = "tx send tx_gain tx_antenna tx_channel lead_ms calibration delay_samples"
@@ -84,24 +84,26 @@ def _check_options(args: argparse.Namespace) -> None:
             raise ValueError(f"--bistatic only listens, and takes no --{name.replace('_', '-')}")
 
 
-def _source(args: argparse.Namespace) -> AbstractContextManager[sources.Source]:
+def _source(args: argparse.Namespace) -> AbstractContextManager[Source]:
     if args.simulate + (args.usrp is not None) + bool(args.tx or args.rx) == 1:
         if args.usrp is not None and args.bistatic:
             return radar_radio.listening(args)
         if args.usrp is not None:
             return radar_radio.sending(args, partial(_settings, args))
         if args.rx and args.bistatic:
-            return sources.received(args.rx)
+            return received(args.rx)
         if args.rx and args.tx:
-            return sources.recorded(args.tx, args.rx)
+            return recorded(args.tx, args.rx)
         if args.simulate and not args.bistatic:
-            return sources.simulated(Scene(seed=args.seed), args.model, args.seconds or SIMULATED_S)
+            from ..sensing.sources.simulated import simulated
+
+            return simulated(Scene(seed=args.seed), args.model, args.seconds or SIMULATED_S)
     if args.bistatic:
         raise ValueError("--bistatic needs either --usrp or --rx")
     raise ValueError("give either --tx and --rx, or --usrp, or --simulate")
 
 
-def _settings(args: argparse.Namespace, source: sources.Source) -> RadarSettings:
+def _settings(args: argparse.Namespace, source: Source) -> RadarSettings:
     delay_samples = source.delay_samples if args.delay_samples is None else args.delay_samples
     if args.calibration:
         delay_samples = Calibration.load(args.calibration).delay_for(source.rate_hz, source.device)
@@ -120,54 +122,8 @@ def _settings(args: argparse.Namespace, source: sources.Source) -> RadarSettings
     return settings if source.samples is None else settings.fitted_to(source.samples)
 
 
-def _line(found: Detection, as_json: bool) -> str:
-    if not as_json:
-        return (
-            f"{found.time_s:12.3f}  {found.range_m:8.1f}  {found.velocity_mps:+12.2f}  "
-            f"{found.snr_db:6.1f}"
-        )
-    return json.dumps({name: round(getattr(found, name), n) for name, n in JSON_DIGITS.items()})
-
-
-def _check_plot(path: Path) -> None:
-    from matplotlib.backend_bases import FigureCanvasBase
-
-    if path.suffix[1:].lower() not in FigureCanvasBase.get_supported_filetypes():
-        raise ValueError(f"--plot needs a picture's name, such as map.png, not {path}")
-    with scratch_beside(path):
-        pass
-
-
-class _Printer:
-    """Prints detections, and keeps the dwell to plot."""
-
-    def __init__(self, settings: RadarSettings, as_json: bool) -> None:
-        self.as_json = as_json
-        self.shown: Dwell | None = None
-        self.dwells = self.detections = 0
-        print(settings.summary(), file=sys.stderr)
-        if not as_json:
-            print(TITLES)
-
-    def take(self, dwells: Iterator[Dwell]) -> None:
-        for dwell in dwells:
-            for found in dwell.detections:
-                print(_line(found, self.as_json))
-            sys.stdout.flush()
-            self.dwells += 1
-            self.detections += len(dwell.detections)
-            if self.shown is None or dwell.pulses >= 0.9 * self.shown.pulses:
-                self.shown = dwell
-
-    def finish(self, why_nothing: str) -> Dwell:
-        print(f"detections: {self.detections}, dwells: {self.dwells}", file=sys.stderr)
-        if self.shown is None:
-            raise RuntimeError(why_nothing)
-        return self.shown
-
-
 @contextmanager
-def _running(args: argparse.Namespace, source: sources.Source) -> Iterator[None]:
+def _running(args: argparse.Namespace, source: Source) -> Iterator[None]:
     """Ctrl-C is the usual end of a radio's run."""
     with source.running():
         try:
@@ -179,13 +135,13 @@ def _running(args: argparse.Namespace, source: sources.Source) -> Iterator[None]
     source.check()
 
 
-def _monostatic(args: argparse.Namespace, source: sources.Source) -> Dwell:
+def _monostatic(args: argparse.Namespace, source: Source) -> Dwell:
     block = radar(_settings(args, source), QUEUED_DWELLS)
     source.graph.connect(source.sent, (block, 0))
     source.graph.connect(source.echo, (block, 1))
     if source.radio:
         source.graph.msg_connect(source.radio, "faults", block, "faults")
-    printer, screen = _Printer(block.settings, args.json), FaultScreen(source, block.settings)
+    printer, screen = Printer(block.settings, args.json), FaultScreen(source, block.settings)
     with _running(args, source), closing(block.results(source.graph)) as dwells:
         printer.take(screen.passing(dwells))
     if source.radio:
@@ -196,7 +152,7 @@ def _monostatic(args: argparse.Namespace, source: sources.Source) -> Dwell:
     return printer.finish("no burst had an unbroken echo that is long enough for a dwell")
 
 
-def _bistatic(args: argparse.Namespace, source: sources.Source) -> Dwell:
+def _bistatic(args: argparse.Namespace, source: Source) -> Dwell:
     from ..blocks.bistatic import BistaticRadar
 
     block = BistaticRadar(_settings(args, source))
@@ -205,7 +161,7 @@ def _bistatic(args: argparse.Namespace, source: sources.Source) -> Dwell:
         receiver.prepare(args.model)
     source.graph.connect(source.echo, block)
     print("ranges are half of what an echo's path is longer than the direct one", file=sys.stderr)
-    printer = _Printer(block.settings, args.json)
+    printer = Printer(block.settings, args.json)
     with _running(args, source), in_background(source.graph) as waiter:
         if args.usrp is not None:
             print("listening; Ctrl-C ends it", file=sys.stderr)
@@ -225,7 +181,7 @@ def _bistatic(args: argparse.Namespace, source: sources.Source) -> Dwell:
 def run(args: argparse.Namespace) -> None:
     _check_options(args)
     if args.plot:
-        _check_plot(args.plot)
+        check_plot(args.plot)
     with _source(args) as source:
         shown = (_bistatic if args.bistatic else _monostatic)(args, source)
     if args.plot:

@@ -14,7 +14,7 @@ from ..blocks.transmitter import transmitter
 from ..files import check_free
 from ..link.models import load
 from ..sensing.settings import RadarSettings
-from ..sensing.sources import Source, device_name
+from ..sensing.sources.source import Source, device_name
 from ..transfer import FilePackets
 from . import link_options, radio_options
 
@@ -67,7 +67,7 @@ def sending(
         radios = stack.enter_context(
             radio_options.opened(args, format, transmit=True, receive=True, record=False)
         )
-        from ..sensing import on_air  # loads UHD, which opened() has told how much to log
+        from ..sensing.sources import on_air  # loads UHD, which opened() has told how much to log
 
         source = _source_of(radios, args)
         settings = settings_for(source)

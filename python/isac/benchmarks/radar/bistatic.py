@@ -11,9 +11,9 @@ from ...blocks.radar import in_background
 from ...impairments import AirChannel
 from ...link.frames import DEFAULT_AMPLITUDE, build_frame
 from ...recordings import RecordingWriter
-from ...sensing import sources
 from ...sensing.scene import simulate_echo
 from ...sensing.settings import RadarSettings
+from ...sensing.sources.recorded import received
 from .. import Table
 from ..harness.timing import on_cores
 from .trials import scene_at
@@ -37,7 +37,7 @@ def _record(path: Path, model: str) -> None:
 
 def _row(model: str, path: Path) -> dict[str, str]:
     _record(path, model)
-    with on_cores(2), sources.received(path) as source:
+    with on_cores(2), received(path) as source:
         block = BistaticRadar(SETTINGS)
         block.processor.receiver.prepare(model)
         source.graph.connect(source.echo, block)

@@ -11,12 +11,12 @@ from typing import Any
 
 from gnuradio import blocks, gr
 
-from .._native import PulseFormat
-from ..blocks.transmitter import transmitter
-from ..radio.traffic import end_after_last_burst, running_rows
-from .calibration import MEASURED_PULSES, Calibration, Delay
-from .settings import RadarSettings
-from .sources import recorded_delay
+from ..._native import PulseFormat
+from ...blocks.transmitter import transmitter
+from ...radio.traffic import end_after_last_burst, running_rows
+from ..calibration import MEASURED_PULSES, Calibration, Delay
+from ..settings import RadarSettings
+from .recorded_delay import recorded_delay
 
 LONGEST_BURST_S = 0.25
 QUEUED_PACKETS = 2048  # the transmitter makes three bursts at once as it starts

@@ -1,55 +1,19 @@
-"""Where the radar's commands get their samples."""
+"""Recordings of what was sent and heard, checked and played for the radar."""
 
 import math
 import os
-from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, contextmanager, nullcontext
-from dataclasses import dataclass, field, replace
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
-from gnuradio import blocks, gr
+from gnuradio import gr
 
-from .._native import PulseFormat
-from ..recordings import Recording, recording_source
-from .calibration import DELAYS_SAMPLES, MEASURED_PULSES, Calibration, Delay, measure_delay
-from .scene import Scene
-from .settings import AIR_FORMAT
-
-SIMULATED_PACKETS = 256
-SIMULATED_PACKET_BYTES = 1500
-SIMULATED_BURST_PULSES = 31_250
-
-
-@dataclass
-class Source:
-    """The blocks of `graph` that put out the sent samples and the echo, and what they are.
-
-    `samples` is the most that a dwell can get, or None. `radio` is the `usrp_sink` that sends,
-    and `faults` are those that one reported in a recording. `delay_samples` is the device's, if the
-    source knows it. The flowgraph runs inside `running`. Any of `parts` may keep a failure in
-    `error`.
-    """
-
-    graph: gr.top_block
-    sent: Any
-    echo: Any
-    rate_hz: float
-    freq_hz: float
-    format: PulseFormat
-    samples: int | None = None
-    device: str | None = None
-    radio: Any = None
-    faults: list[dict[str, Any]] = field(default_factory=list)
-    delay_samples: float = 0.0
-    running: Callable[[], AbstractContextManager[None]] = nullcontext
-    was_interrupted: bool = False
-    parts: list[Any] = field(default_factory=list)
-
-    def check(self) -> None:
-        for part in self.parts:
-            if error := getattr(part, "error", None):
-                raise RuntimeError(str(error))
+from ..._native import PulseFormat
+from ...recordings import Recording, recording_source
+from ..settings import AIR_FORMAT
+from .source import Source, device_name
 
 
 @contextmanager
@@ -71,10 +35,6 @@ def recorded_pair(
 
 def format_of(sent: Recording, echo: Recording) -> PulseFormat:
     return sent.pulse_format or echo.pulse_format or AIR_FORMAT
-
-
-def device_name(product: str, serial: str) -> str:
-    return f"{product} {serial}"
 
 
 def device_of(recording: Recording) -> str | None:
@@ -102,36 +62,6 @@ def _faults_of(recording: Recording) -> list[dict[str, Any]]:
 def share_a_clock(sent: Recording, echo: Recording) -> bool:
     """Whether device times, rather than a common start, say how the two lie in time."""
     return all(capture.device_time for capture in (*sent.captures, *echo.captures))
-
-
-def _echo_of_first_burst(sent: Recording, echo: Recording) -> float:
-    """The echo's sample, a fractional one after an overflow, at which `sent` starts."""
-    if not share_a_clock(sent, echo):
-        return 0
-    sent_s, sent_part = sent.captures[0].device_time or (0, 0.0)
-    leads = [
-        (sent_s - seconds + sent_part - part) * sent.rate_hz
-        for seconds, part in (capture.device_time or (0, 0.0) for capture in echo.captures)
-    ]
-    if round(leads[0]) < 0:
-        raise ValueError(f"{echo.path} starts {-round(leads[0]):,} samples after {sent.path}")
-    return [s + n for s, n in zip(echo.capture_starts, leads, strict=True) if round(n) >= 0][-1]
-
-
-def recorded_delay(
-    sent_path: str | os.PathLike[str], echo_path: str | os.PathLike[str]
-) -> tuple[Delay, Calibration]:
-    """The strongest static path at the recordings' start, and the same as a calibration."""
-    with recorded_pair(sent_path, echo_path, fill_gaps=True) as (sent, echo):
-        exact = _echo_of_first_burst(sent, echo)
-        start, format = round(exact), format_of(sent, echo)
-        count = MEASURED_PULSES * format.pulse_samples
-        # After a gap the samples may lie on another grid.
-        gaps = [s for s, c in zip(echo.capture_starts, echo.captures, strict=True) if c.gap]
-        unbroken = min([count + len(DELAYS_SAMPLES), *(s - start for s in gaps if s > start)])
-        delay = measure_delay(sent.read(0, count), echo.read(start, unbroken), format)
-        delay = delay._replace(samples=delay.samples + start - exact)
-        return delay, Calibration(delay.samples, sent.rate_hz, device_of(echo))
 
 
 def _frequency_hz(sent: Recording, echo: Recording) -> float:
@@ -200,26 +130,3 @@ def received(path: str | os.PathLike[str]) -> Iterator[Source]:
         player = recording_source(echo)
         about = echo.rate_hz, _frequency_hz(echo, echo), format_of(echo, echo), echo.samples
         yield Source(gr.top_block("isac_radar"), None, player, *about, parts=[player])
-
-
-@contextmanager
-def simulated(scene: Scene, model: str, seconds: float) -> Iterator[Source]:
-    """The real transmitter, with random packets and then filler, in front of `scene`."""
-    from ..blocks.radar import scene_simulator
-    from ..blocks.transmitter import transmitter
-
-    if not 0 < seconds <= 1e6:
-        raise ValueError(f"seconds must be above 0 and at most a million, not {seconds}")
-    samples = round(seconds * scene.rate_hz)
-    sender = transmitter(
-        model, burst_pulses=SIMULATED_BURST_PULSES, queue_packets=SIMULATED_PACKETS
-    )
-    random = np.random.default_rng(scene.seed)
-    for _ in range(SIMULATED_PACKETS):
-        sender.send(random.bytes(SIMULATED_PACKET_BYTES))
-    graph = gr.top_block("isac_radar")
-    sent, echo = blocks.head(gr.sizeof_gr_complex, samples), scene_simulator(scene)
-    sent.set_min_output_buffer(0, 1 << 17)
-    graph.connect(sender, sent, echo)
-    format = sender.pulse_format
-    yield Source(graph, sent, echo, scene.rate_hz, scene.freq_hz, format, samples, parts=[sender])

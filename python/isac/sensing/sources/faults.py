@@ -5,9 +5,9 @@ from collections import deque
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from .dwell import Dwell
-from .settings import RadarSettings
-from .sources import Source
+from ..dwell import Dwell
+from ..settings import RadarSettings
+from .source import Source
 
 REPORT_DELAY_S = 0.3  # gr-uhd may bring a fault only after its dwell has been formed
 

@@ -1,0 +1,59 @@
+"""What `gr_isac radar` prints, and the check of where it will plot."""
+
+import json
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+
+from ..files import scratch_beside
+from ..sensing.dwell import Detection, Dwell
+from ..sensing.settings import RadarSettings
+
+JSON_DIGITS = {"time_s": 9, "range_m": 3, "velocity_mps": 4, "snr_db": 2, "level_db": 2}
+TITLES = f"{'time s':>12}  {'range m':>8}  {'velocity m/s':>12}  {'SNR dB':>6}"
+
+
+def _line(found: Detection, as_json: bool) -> str:
+    if not as_json:
+        return (
+            f"{found.time_s:12.3f}  {found.range_m:8.1f}  {found.velocity_mps:+12.2f}  "
+            f"{found.snr_db:6.1f}"
+        )
+    return json.dumps({name: round(getattr(found, name), n) for name, n in JSON_DIGITS.items()})
+
+
+def check_plot(path: Path) -> None:
+    from matplotlib.backend_bases import FigureCanvasBase
+
+    if path.suffix[1:].lower() not in FigureCanvasBase.get_supported_filetypes():
+        raise ValueError(f"--plot needs a picture's name, such as map.png, not {path}")
+    with scratch_beside(path):
+        pass
+
+
+class Printer:
+    """Prints detections, and keeps the dwell to plot."""
+
+    def __init__(self, settings: RadarSettings, as_json: bool) -> None:
+        self.as_json = as_json
+        self.shown: Dwell | None = None
+        self.dwells = self.detections = 0
+        print(settings.summary(), file=sys.stderr)
+        if not as_json:
+            print(TITLES)
+
+    def take(self, dwells: Iterator[Dwell]) -> None:
+        for dwell in dwells:
+            for found in dwell.detections:
+                print(_line(found, self.as_json))
+            sys.stdout.flush()
+            self.dwells += 1
+            self.detections += len(dwell.detections)
+            if self.shown is None or dwell.pulses >= 0.9 * self.shown.pulses:
+                self.shown = dwell
+
+    def finish(self, why_nothing: str) -> Dwell:
+        print(f"detections: {self.detections}, dwells: {self.dwells}", file=sys.stderr)
+        if self.shown is None:
+            raise RuntimeError(why_nothing)
+        return self.shown

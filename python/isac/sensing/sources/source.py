@@ -1,0 +1,45 @@
+"""What every source tells the radar."""
+
+from collections.abc import Callable
+from contextlib import AbstractContextManager, nullcontext
+from dataclasses import dataclass, field
+from typing import Any
+
+from gnuradio import gr
+
+from ..._native import PulseFormat
+
+
+@dataclass
+class Source:
+    """The blocks of `graph` that put out the sent samples and the echo, and what they are.
+
+    `samples` is the most that a dwell can get, or None. `radio` is the `usrp_sink` that sends,
+    and `faults` are those that one reported in a recording. `delay_samples` is the device's, if the
+    source knows it. The flowgraph runs inside `running`. Any of `parts` may keep a failure in
+    `error`.
+    """
+
+    graph: gr.top_block
+    sent: Any
+    echo: Any
+    rate_hz: float
+    freq_hz: float
+    format: PulseFormat
+    samples: int | None = None
+    device: str | None = None
+    radio: Any = None
+    faults: list[dict[str, Any]] = field(default_factory=list)
+    delay_samples: float = 0.0
+    running: Callable[[], AbstractContextManager[None]] = nullcontext
+    was_interrupted: bool = False
+    parts: list[Any] = field(default_factory=list)
+
+    def check(self) -> None:
+        for part in self.parts:
+            if error := getattr(part, "error", None):
+                raise RuntimeError(str(error))
+
+
+def device_name(product: str, serial: str) -> str:
+    return f"{product} {serial}"
