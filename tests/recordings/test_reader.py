@@ -61,8 +61,24 @@ def test_the_librarys_archives_are_read_and_cut_ones_refused(tmp_path, ending):
     sigmf.fromfile(pair(tmp_path)).tofile(archive)
     assert np.array_equal(read(archive), SAMPLES)
     archive.write_bytes(archive.read_bytes()[: archive.stat().st_size // 3])
-    with pytest.raises(RecordingError, match="the archive is damaged"):
+    with pytest.raises(RecordingError, match="the archive is damaged: it is cut short"):
         read(archive)
+
+
+@pytest.mark.parametrize("order", [("meta", "data"), ("data", "meta")])
+def test_a_tar_archive_cut_anywhere_says_so(tmp_path, order):
+    meta, archive = pair(tmp_path), tmp_path / "a.sigmf"
+    with tarfile.open(archive, "w") as tar:
+        for part in order:
+            tar.add(meta.with_suffix(f".sigmf-{part}"), f"x.sigmf-{part}")
+        end = tar.offset
+    whole = archive.read_bytes()
+    for cut in range(0, end, 256):
+        archive.write_bytes(whole[:cut])
+        with pytest.raises(RecordingError, match="it is cut short"):
+            read(archive)
+    archive.write_bytes(whole[:end])  # only the closing zeros are lost
+    assert np.array_equal(read(archive), SAMPLES)
 
 
 def test_an_archive_of_several_recordings_asks_which(tmp_path):

@@ -9,6 +9,7 @@ import zipfile
 import zlib
 from contextlib import ExitStack
 from dataclasses import dataclass
+from gzip import BadGzipFile
 from pathlib import Path, PurePosixPath
 from typing import IO, Any
 
@@ -18,7 +19,15 @@ from .metadata import Metadata, RecordingError, parse
 
 MAX_METADATA_BYTES = 256 << 20
 ARCHIVE_ENDINGS = (".sigmf", ".sigmf.gz", ".sigmf.xz", ".sigmf.zip", ".tar", ".tar.gz", ".zip")
-ARCHIVE_ERRORS = (tarfile.TarError, zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError)
+ARCHIVE_ERRORS = (
+    tarfile.TarError,
+    zipfile.BadZipFile,
+    zlib.error,
+    lzma.LZMAError,
+    BadGzipFile,
+    EOFError,
+)
+_CUT_SHORT = "it is cut short, as by a download or a copy that did not finish"
 
 
 @dataclass
@@ -29,6 +38,15 @@ class Dataset:
     data: IO[bytes]
     size_bytes: int
     files: list[Path]
+
+
+def archive_fault(error: Exception) -> str:
+    """The cause behind one of ARCHIVE_ERRORS. The libraries tell them apart only by their text."""
+    said = str(error).partition("\n")[0].rstrip(":")
+    if said in ("file could not be opened successfully", "File is not a zip file"):
+        return "it is cut short, or no archive of the kind that its name says"
+    ends_early = said in ("unexpected end of data", "empty header", "truncated header")
+    return _CUT_SHORT if ends_early or isinstance(error, EOFError) else said
 
 
 def _metadata(file: IO[bytes]) -> Metadata:
@@ -51,8 +69,19 @@ def _is_archive(path: Path) -> bool:
     return path.name.lower().endswith(ARCHIVE_ENDINGS) and path.is_file()
 
 
+def _has_its_end(tar: tarfile.TarFile) -> bool:
+    """tarfile takes the file's end in place of a member's header for the archive's end."""
+    assert tar.fileobj
+    tar.fileobj.seek(tar.offset)
+    return len(tar.fileobj.read(tarfile.BLOCKSIZE)) == tarfile.BLOCKSIZE
+
+
 def _from_archive(path: Path, chosen: str | None, stack: ExitStack) -> Dataset:
+    def lacking(cause: str) -> Exception:
+        return EOFError() if tar and not _has_its_end(tar) else RecordingError(cause)
+
     open_member: Any
+    tar = None
     if path.suffix.lower() == ".zip":
         zipped = stack.enter_context(zipfile.ZipFile(path))
         sizes = {member.filename: member.file_size for member in zipped.infolist()}
@@ -65,17 +94,15 @@ def _from_archive(path: Path, chosen: str | None, stack: ExitStack) -> Dataset:
     # macOS adds a member "._name" for each file's attributes.
     metas = [p for p in by_path if p.suffix == ".sigmf-meta" and not p.name.startswith("._")]
     matches = [p for p in metas if chosen in (None, p.stem, p.name)]
+    if not metas:
+        raise lacking("the archive holds no .sigmf-meta file")
     if len(matches) != 1:
         held = ", ".join(p.stem for p in metas[:20])
-        raise RecordingError(
-            f"the archive holds {held}; choose one as {path}/NAME"
-            if metas
-            else "the archive holds no .sigmf-meta file"
-        )
+        raise RecordingError(f"the archive holds {held}; choose one as {path}/NAME")
     metadata = _metadata(open_member(by_path[matches[0]]))
     data_path = matches[0].with_name(_dataset_name(matches[0].name, metadata))
     if data_path not in by_path:
-        raise RecordingError(f"the archive lacks the samples, {data_path.name}")
+        raise lacking(f"the archive lacks the samples, {data_path.name}")
     name = by_path[data_path]
     return Dataset(metadata, stack.enter_context(open_member(name)), sizes[name], [path])
 

@@ -5,14 +5,13 @@ import math
 import os
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
-from gzip import BadGzipFile
 from pathlib import Path
 from typing import NamedTuple, Self
 
 import numpy as np
 
 from ..arrays import Samples
-from .containers import ARCHIVE_ERRORS, open_dataset
+from .containers import ARCHIVE_ERRORS, archive_fault, open_dataset
 from .datatypes import Datatype
 from .metadata import Capture, Metadata, RecordingError
 
@@ -82,8 +81,8 @@ class Recording:
     def _naming_the_file(self) -> Iterator[None]:
         try:
             yield
-        except (*ARCHIVE_ERRORS, BadGzipFile) as error:
-            cause = str(error).partition("\n")[0].rstrip(":") or "it ends early"
+        except ARCHIVE_ERRORS as error:
+            cause = archive_fault(error)
             raise RecordingError(f"{self.path}: the archive is damaged: {cause}") from None
         except ValueError as error:
             raise RecordingError(f"{self.path}: {error}") from None
