@@ -13,10 +13,12 @@ from sigmf.sigmffile import get_sigmf_filenames
 
 from .._native import PulseFormat
 from ..arrays import complex_stream
-from ..files import check_free, close_on_disk, scratch_beside
+from ..files import check_free, close_on_disk, expect_bytes, scratch_beside
 from .containers import ARCHIVE_ENDINGS
 from .datatypes import Datatype
 from .metadata import Capture, DeviceTime, Metadata, serialise
+
+_LARGE_WRITE_BYTES = 1 << 16
 
 
 class RecordingWriter:
@@ -80,8 +82,11 @@ class RecordingWriter:
 
     def write(self, samples: ArrayLike) -> None:
         stream = complex_stream("samples", samples)
+        stored = self._metadata.datatype.encode(stream)
         try:
-            self._data.write(self._metadata.datatype.encode(stream).view(np.uint8).data)
+            if stored.nbytes >= _LARGE_WRITE_BYTES:
+                expect_bytes(self._data, stored.nbytes)
+            self._data.write(stored.view(np.uint8).data)
         except OSError as error:
             raise OSError(error.errno, error.strerror, str(self.data_path)) from None
         self.samples += len(stream)

@@ -12,6 +12,7 @@ from gnuradio import blocks, channels, digital, fec, fft, gr, trellis
 
 from ... import _native
 from ...blocks.radar import cfar_detector, radar, range_doppler, scene_simulator
+from ...files import close_on_disk
 from ...impairments import air_channel
 from ...polar import polar_encoder, polar_scl_decoder
 from ...recordings import Recording, RecordingWriter, recording_sink, recording_source
@@ -37,13 +38,17 @@ Chain = Callable[[Setup], Sequence[Any]]
 
 
 class Case(NamedTuple):
-    """The workload's arrays `inputs` go into a row of blocks, and its outputs into null sinks."""
+    """The workload's arrays `inputs` go into a row of blocks, and its outputs into null sinks.
+
+    `after_peer` finishes the peer's job, and is timed with it.
+    """
 
     inputs: tuple[str, ...]
     ours: Chain
     peer_name: str = "-"
     peer: Chain | None = None
     outputs: int = 1
+    after_peer: Callable[[Setup], None] | None = None
 
 
 def _stock_fft(forward: bool) -> list[Any]:
@@ -58,6 +63,16 @@ def _stock_permutation(order: Any, item_bytes: int) -> list[Any]:
 def _recording_sink(setup: Setup) -> list[Any]:
     writer = RecordingWriter(setup.folder / "out.sigmf-meta", RADAR.rate_hz, overwrite=True)
     return [recording_sink(writer, closes=True)]
+
+
+def _new_recording(setup: Setup) -> list[Any]:
+    """The last run's file goes before the clock starts, as it does in file_sink's constructor."""
+    (setup.folder / "out.sigmf-data").unlink(missing_ok=True)
+    return _recording_sink(setup)
+
+
+def _file_sink(setup: Setup) -> list[Any]:
+    return [blocks.file_sink(SAMPLE, str(setup.folder / "raw"))]
 
 
 def _recorded(setup: Setup) -> Path:
@@ -124,12 +139,14 @@ CASES: dict[str, Case] = {
         ("sent", "echo"), lambda _: [range_doppler(RADAR), cfar_detector(RADAR)], outputs=0
     ),
     "radar": Case(("sent", "echo"), lambda _: [radar(RADAR)], outputs=0),
-    "recording_sink": Case(
+    "recording_sink": Case(("pulses",), _recording_sink, "file_sink", _file_sink, outputs=0),
+    "recording_sink, a new file": Case(
         ("pulses",),
-        _recording_sink,
-        "file_sink",
-        lambda s: [blocks.file_sink(SAMPLE, str(s.folder / "raw"))],
+        _new_recording,
+        "file_sink, then fsync",
+        _file_sink,
         outputs=0,
+        after_peer=lambda s: close_on_disk((s.folder / "raw").open("ab")),
     ),
     "recording_source": Case(
         (),
@@ -162,6 +179,8 @@ def _run_s(case: Case, chain: Chain | None, setup: Setup) -> float:
         return 0
     start_s = time.process_time()
     graph.run()
+    if case.after_peer and chain is case.peer:
+        case.after_peer(setup)
     return time.process_time() - start_s
 
 
