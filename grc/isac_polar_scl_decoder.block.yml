@@ -66,6 +66,7 @@ inputs:
 
 outputs:
 - {domain: stream, dtype: byte, label: bits}
+- {domain: stream, dtype: byte, label: crc_ok, optional: true}
 
 asserts:
 - ${ scheme != 'plain' or n in (8, 16, 32, 64, 128, 256, 512, 1024) }
@@ -108,7 +109,7 @@ documentation: |-
 
   Adaptive: use the full list only for the frames whose CRC fails after a quicker try (SC with a CRC of 16 bits or more, a quarter of the list with CRC-11).
 
-  Tag CRC verdicts: which frames get the boolean tag "crc_ok" on their first bit. A tag costs more than decoding a short frame does.
+  Tag CRC verdicts: which frames get the boolean tag "crc_ok" on their first bit. A tag costs more than decoding a short frame does. The optional output crc_ok gives the verdicts at no cost: a byte for each frame, 0 if its CRC fails and otherwise 1.
 
   Weights: None, or n - 1 (of the mother code, if lengths are matched) trained factors from 0 to 4 on the check-node outputs of the decoding tree, root first.
 

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
-#include <gnuradio/io_signature.h>
 #include <gnuradio/isac/polar_encoder.h>
 
 #include "blocks/frame_block.h"
+#include "blocks/streams.h"
 #include "require.h"
 
 namespace gr::isac
@@ -15,8 +15,7 @@ class polar_encoder_impl final : public polar_encoder, public frame_block
 {
 public:
     explicit polar_encoder_impl(polar_codec::sptr code)
-        : gr::block("polar_encoder", io_signature::make(1, 1, sizeof(uint8_t)),
-                    io_signature::make(1, 1, sizeof(uint8_t))),
+        : gr::block("polar_encoder", streams<uint8_t>(), streams<uint8_t>()),
           frame_block(code->k(), code->n()), d_code(std::move(code))
     {
     }

@@ -51,6 +51,17 @@ def test_crc_verdicts_are_tagged_and_counted(crc_tags, tagged):
     assert 0 < block.crc_failures() == (~crc_ok).sum()
 
 
+@pytest.mark.parametrize("chunk", [32, 1 << 20])
+@pytest.mark.parametrize("crc", ["crc11", None])
+def test_the_second_output_has_a_verdict_for_each_frame(crc, chunk):
+    code = isac.PolarCode(64, 32, crc)
+    _, llr = noisy_frames(code, 301)
+    bits, verdicts = run_block(isac.polar_scl_decoder(code), llr, outputs=2, chunk=chunk)
+    assert np.array_equal(bits.items, code.decode(llr).ravel())
+    wanted = code.decode(llr, return_crc=True)[1] if crc else np.ones(301)
+    assert np.array_equal(verdicts.items, wanted)
+
+
 @pytest.mark.parametrize(
     ("options", "error", "words"),
     [

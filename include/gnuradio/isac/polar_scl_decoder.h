@@ -12,6 +12,8 @@ namespace gr::isac
 enum class polar_crc_tags : uint8_t { none, failed, all };
 
 /// Decodes each n() LLRs of a float stream into k() bits, one to a byte.
+///
+/// An optional second output has a byte for each frame: 0 if its CRC fails, and otherwise 1.
 class ISAC_API polar_scl_decoder : virtual public gr::block
 {
 public:

@@ -43,7 +43,8 @@ class polar_scl_decoder(_native.polar_scl_decoder):
 
     The arguments are those of PolarCode and its decode(); a PolarCode may stand for n, k, crc and
     frozen. With a CRC, `crc_tags` says which frames get the boolean tag "crc_ok" on their first
-    bit: "failed", "all" or "none". A tag costs more than decoding a short frame does.
+    bit: "failed", "all" or "none". A tag costs more than decoding a short frame does. The
+    optional second output gives the verdicts at no cost: a byte for each frame, 0 if it fails.
     """
 
     def __init__(

@@ -54,14 +54,20 @@ def seconds_per_call(
     return spent / calls
 
 
-def seconds_per_item(block: Any, stream: NDArray[np.float32], budget_s: float = 0.15) -> float:
+def seconds_per_item(
+    block: Any, stream: NDArray[Any], budget_s: float = 0.15, outputs: int = 1
+) -> float:
     """The time of a block's own thread, scheduler included, for each item that it puts out.
 
-    The block is fed `stream` over and over. The time of the source and the sink does not count.
+    The block is fed `stream`, of floats or bytes, over and over. The time of the source and the
+    sinks does not count.
     """
     graph = gr.top_block()
-    sink = blocks.null_sink(block.output_signature().sizeof_stream_item(0))
-    graph.connect(blocks.vector_source_f(stream.ravel(), True), block, sink)
+    source = blocks.vector_source_b if stream.dtype == np.uint8 else blocks.vector_source_f
+    graph.connect(source(stream.ravel(), True), block)
+    for port in range(outputs):
+        item_size = block.output_signature().sizeof_stream_item(port)
+        graph.connect((block, port), blocks.null_sink(item_size))
     name = block.name()[:9]  # all that is sure to fit in its thread's name
 
     def after_next_work() -> tuple[float, int]:

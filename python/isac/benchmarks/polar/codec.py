@@ -55,9 +55,12 @@ def numpy_mbps(code: PolarCode, list_size: int, ebn0_db: float = 2, **options: A
     return len(llr) * code.k / seconds / 1e6
 
 
-def block_mbps(code: PolarCode, list_size: int, ebn0_db: float = 2, **options: Any) -> float:
+def block_mbps(
+    code: PolarCode, list_size: int, ebn0_db: float = 2, outputs: int = 1, **options: Any
+) -> float:
     _, llr = noisy_frames(code, BATCH_LLRS // code.n, ebn0_db)
-    return 1e-6 / seconds_per_item(polar_scl_decoder(code, list_size=list_size, **options), llr)
+    block = polar_scl_decoder(code, list_size=list_size, **options)
+    return 1e-6 / seconds_per_item(block, llr, outputs=outputs)
 
 
 def gr_fec_mbps(code: PolarCode, list_size: int) -> float:
@@ -120,6 +123,7 @@ def _crc_row(code: PolarCode, ebn0_db: float) -> dict[str, str]:
         "always list": f"{numpy_mbps(code, 8, ebn0_db, adaptive=False):.0f}",
         "adaptive": f"{numpy_mbps(code, 8, ebn0_db):.0f}",
         "as a block": f"{block_mbps(code, 8, ebn0_db):.0f}",
+        "verdicts as a stream": f"{block_mbps(code, 8, ebn0_db, outputs=2, crc_tags='none'):.0f}",
         "tagging every frame": f"{block_mbps(code, 8, ebn0_db, crc_tags='all'):.0f}",
     }
 
