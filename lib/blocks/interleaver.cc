@@ -10,7 +10,7 @@ namespace gr::isac
 
 namespace
 {
-template <typename Interface, typename Item>
+template <typename Interface, typename Item, auto Reorder>
 class permuting_block final : public Interface, public frame_block
 {
 public:
@@ -24,7 +24,7 @@ private:
     void process(size_t frames, const gr_vector_const_void_star& inputs,
                  const gr_vector_void_star& outputs) override
     {
-        d_order.apply(input<Item>(inputs[0], frames), output<Item>(outputs[0], frames));
+        (d_order.*Reorder)(input<Item>(inputs[0], frames), output<Item>(outputs[0], frames));
     }
 
     permutation d_order;
@@ -33,14 +33,16 @@ private:
 
 interleaver::sptr interleaver::make(const std::vector<int>& permutation)
 {
-    return gnuradio::make_block_sptr<permuting_block<interleaver, uint8_t>>(
+    return gnuradio::make_block_sptr<
+        permuting_block<interleaver, uint8_t, &permutation::interleave>>(
         "interleaver", isac::permutation(permutation));
 }
 
 deinterleaver::sptr deinterleaver::make(const std::vector<int>& permutation)
 {
-    return gnuradio::make_block_sptr<permuting_block<deinterleaver, float>>(
-        "deinterleaver", isac::permutation(permutation).inverse());
+    return gnuradio::make_block_sptr<
+        permuting_block<deinterleaver, float, &permutation::deinterleave>>(
+        "deinterleaver", isac::permutation(permutation));
 }
 
 } // namespace gr::isac

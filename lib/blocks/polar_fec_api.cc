@@ -2,12 +2,14 @@
 #include <gnuradio/isac/polar_fec_api.h>
 
 #include "blocks/log.h"
+#include "polar/generator_table.h"
 #include "require.h"
 
 #include <algorithm>
 #include <atomic>
 #include <climits>
 #include <cmath>
+#include <optional>
 #include <utility>
 
 namespace gr::isac
@@ -31,8 +33,11 @@ class polar_fec_encoder_impl final : public polar_fec_encoder
 {
 public:
     explicit polar_fec_encoder_impl(polar_codec::sptr code)
-        : d_code(std::move(code)), d_bits(d_code->k())
+        : d_code(std::move(code)), d_k(d_code->k()), d_bits(d_k)
     {
+        if (polar::generator_table::suits(*d_code)) {
+            d_table.emplace(*d_code);
+        }
     }
 
     // Output over input: the blocks size their buffers by it.
@@ -51,6 +56,9 @@ public:
 
     void generic_work(fec_input in, void* out) override
     {
+        if (d_table && d_bits == d_k) { // the stream block never passes more than one frame
+            return d_table->encode(static_cast<const uint8_t*>(in), static_cast<uint8_t*>(out));
+        }
         if (d_bits % d_code->k() != 0) {
             return log_error(
                 *d_logger, "dropped a packet of " + std::to_string(d_bits) +
@@ -67,7 +75,9 @@ private:
     }
 
     polar_codec::sptr d_code;
+    size_t d_k;
     size_t d_bits;
+    std::optional<polar::generator_table> d_table;
 };
 
 class polar_fec_decoder_impl final : public polar_fec_decoder

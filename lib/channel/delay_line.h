@@ -24,8 +24,8 @@ public:
     /// Appends input. The caller may change the returned copy until the next call.
     std::span<sample> push(std::span<const sample> in);
 
-    /// How many outputs the input so far decides. If `ended`, zeros follow it.
-    size_t ready(bool ended) const;
+    /// How many outputs the input so far and `more_inputs` decide. If `ended`, zeros follow them.
+    size_t ready(bool ended, size_t more_inputs) const;
 
     void pull(std::span<sample> out);
 

@@ -22,6 +22,14 @@ double amplitude(std::optional<double> level_db)
     return level_db ? std::pow(10, *level_db / 20) : 0;
 }
 
+/// Grows on demand, so that a short stream does not pay for what it never uses.
+template <typename T>
+std::span<T> scratch(std::vector<T>& storage, size_t count)
+{
+    storage.resize(std::max(storage.size(), count));
+    return {storage.data(), count};
+}
+
 double first_phase(uint64_t seed)
 {
     sample value;
@@ -31,8 +39,7 @@ double first_phase(uint64_t seed)
 } // namespace
 
 impairer::impairer(const impairments& settings, uint64_t seed)
-    : d_seed(seed), d_line(seed), d_phase_noise(first_phase(seed)), d_radians(cached_samples),
-      d_turns(cached_samples), d_noise(cached_samples)
+    : d_seed(seed), d_line(seed), d_phase_noise(first_phase(seed))
 {
     configure(settings);
 }
@@ -55,9 +62,9 @@ void impairer::push(std::span<const sample> in)
     }
 }
 
-size_t impairer::ready(bool ended) const
+size_t impairer::ready(bool ended, size_t more_inputs) const
 {
-    return d_line.ready(ended);
+    return d_line.ready(ended, more_inputs);
 }
 
 uint64_t impairer::output_index(uint64_t index) const
@@ -78,7 +85,7 @@ void impairer::paths_at(uint64_t index, std::span<sample> gains, std::span<doubl
 // The phase noise is white noise through one pole: a locked oscillator's Lorentzian spectrum.
 void impairer::fill_carrier(uint64_t first, std::span<sample> carrier)
 {
-    const auto radians = std::span(d_radians).first(carrier.size());
+    const auto radians = scratch(d_radians, carrier.size());
     for (size_t n = 0; n < radians.size(); ++n) {
         radians[n] = d_carrier.radians(first + n);
     }
@@ -87,8 +94,7 @@ void impairer::fill_carrier(uint64_t first, std::span<sample> carrier)
         const double pole = std::exp(-2 * std::numbers::pi * d_settings.phase_noise_bandwidth_hz /
                                      d_settings.rate_hz);
         const double drive = std::sqrt(2 * (1 - pole * pole));
-        gaussian_noise(d_seed, phase_stream, first / 2,
-                       std::span(d_noise).first(radians.size() / 2 + 1));
+        gaussian_noise(d_seed, phase_stream, first / 2, scratch(d_noise, radians.size() / 2 + 1));
         const float* steps = reinterpret_cast<const float*>(d_noise.data()) + first % 2;
         double phase = d_phase_noise;
         for (size_t n = 0; n < radians.size(); ++n) {
@@ -104,7 +110,7 @@ void impairer::receive(uint64_t first, std::span<sample> samples)
 {
     if (d_settings.snr_db) {
         const auto deviation = static_cast<float>(std::sqrt(d_settings.noise_var()));
-        gaussian_noise(d_seed, noise_stream, first, std::span(d_noise).first(samples.size()));
+        gaussian_noise(d_seed, noise_stream, first, scratch(d_noise, samples.size()));
         for (size_t n = 0; n < samples.size(); ++n) {
             samples[n] += deviation * d_noise[n];
         }
@@ -135,7 +141,7 @@ void impairer::pull(std::span<sample> out, std::span<sample> carrier)
         if (!carrier.empty() || d_settings.phase_noise_deg > 0 ||
             d_settings.carrier_offset_hz != 0 || d_carrier.radians(first) != 0) {
             const auto turns =
-                carrier.empty() ? std::span(d_turns).first(count) : carrier.subspan(start, count);
+                carrier.empty() ? scratch(d_turns, count) : carrier.subspan(start, count);
             fill_carrier(first, turns);
             multiply(samples, turns);
         }

@@ -19,8 +19,9 @@ public:
 
     void push(std::span<const sample> in);
 
-    /// How many outputs can be pulled. `ended` says that only zeros follow the input.
-    size_t ready(bool ended = false) const;
+    /// How many outputs can be pulled, once `more_inputs` are pushed too. `ended` says that only
+    /// zeros follow them.
+    size_t ready(bool ended = false, size_t more_inputs = 0) const;
 
     /// `carrier`, unless empty, receives each output's turn by carrier offset and phase noise.
     void pull(std::span<sample> out, std::span<sample> carrier = {});

@@ -3,8 +3,7 @@
 
 #include "channel/noise.h"
 #include "require.h"
-
-#include <volk/volk.h>
+#include "vector/sample_math.h"
 
 #include <algorithm>
 
@@ -18,12 +17,20 @@ constexpr uint32_t fading_stream = 1;
 constexpr size_t cached_samples = 2048;
 } // namespace
 
-pulse_channel::pulse_channel(const pulse_format& format, const std::string& fading, uint64_t seed)
-    : d_format(format), d_fades(fading == "rayleigh"), d_seed(seed), d_demodulator(format),
-      d_modulator(format), d_gains(format.carriers(), 1), d_symbols(format.carriers()),
-      d_faded(format.pulse_samples())
+pulse_channel::fader::fader(const pulse_format& format)
+    : demodulator(format), modulator(format), gains(format.carriers()), symbols(format.carriers()),
+      faded(format.pulse_samples())
 {
-    require(d_fades || fading == "awgn", "fading must be 'awgn' or 'rayleigh', not '", fading, "'");
+}
+
+pulse_channel::pulse_channel(const pulse_format& format, const std::string& fading, uint64_t seed)
+    : d_format(format), d_seed(seed)
+{
+    require(fading == "awgn" || fading == "rayleigh", "fading must be 'awgn' or 'rayleigh', not '",
+            fading, "'");
+    if (fading == "rayleigh") {
+        d_fader.emplace(format);
+    }
 }
 
 double pulse_channel::noise_var(double snr_db) const
@@ -35,13 +42,15 @@ double pulse_channel::noise_var(double snr_db) const
     return static_cast<double>(d_format.oversampling()) * std::pow(10, -snr_db / 10);
 }
 
-std::span<const sample> pulse_channel::fade(std::span<const sample> pulse, uint64_t index)
+std::span<const sample> pulse_channel::fade(fader& parts, std::span<const sample> pulse,
+                                            uint64_t index) const
 {
-    gaussian_noise(d_seed, fading_stream, index * d_gains.size(), d_gains);
-    d_demodulator.demodulate(pulse, d_symbols);
-    volk_32fc_x2_multiply_32fc(d_symbols.data(), d_symbols.data(), d_gains.data(), d_gains.size());
-    d_modulator.modulate(d_symbols, d_faded);
-    return d_faded;
+    auto& [demodulator, modulator, gains, symbols, faded] = parts;
+    gaussian_noise(d_seed, fading_stream, index * gains.size(), gains);
+    demodulator.demodulate(pulse, symbols);
+    multiply(symbols, gains);
+    modulator.modulate(symbols, faded);
+    return faded;
 }
 
 void pulse_channel::apply(std::span<const sample> sent, double snr_db, uint64_t first_pulse,
@@ -58,14 +67,17 @@ void pulse_channel::apply(std::span<const sample> sent, double snr_db, uint64_t 
                 received.subspan(index * length, std::min(step, pulses - index) * length));
         }
         const auto pulse = sent.subspan(index * length, length);
-        const auto signal = d_fades ? fade(pulse, first_pulse + index) : pulse;
+        const auto signal = d_fader ? fade(*d_fader, pulse, first_pulse + index) : pulse;
         const auto out = received.subspan(index * length, length);
         for (size_t n = 0; n < length; ++n) {
             out[n] = signal[n] + deviation * out[n];
         }
-        if (!gains.empty()) {
-            std::ranges::copy(d_gains, &gains[index * d_gains.size()]);
+        if (d_fader && !gains.empty()) {
+            std::ranges::copy(d_fader->gains, &gains[index * d_format.carriers()]);
         }
+    }
+    if (!d_fader) {
+        std::ranges::fill(gains, 1);
     }
 }
 

@@ -26,16 +26,22 @@ public:
                std::span<sample> received, std::span<sample> gains);
 
 private:
-    std::span<const sample> fade(std::span<const sample> pulse, uint64_t index);
+    /// What only a fading channel needs.
+    struct fader {
+        explicit fader(const pulse_format& format);
+
+        ofdm_demodulator demodulator;
+        ofdm_modulator modulator;
+        std::vector<sample> gains;
+        std::vector<sample> symbols;
+        std::vector<sample> faded;
+    };
+
+    std::span<const sample> fade(fader& parts, std::span<const sample> pulse, uint64_t index) const;
 
     pulse_format d_format;
-    bool d_fades;
     uint64_t d_seed;
-    ofdm_demodulator d_demodulator;
-    ofdm_modulator d_modulator;
-    std::vector<sample> d_gains;
-    std::vector<sample> d_symbols;
-    std::vector<sample> d_faded;
+    std::optional<fader> d_fader;
 };
 
 } // namespace gr::isac

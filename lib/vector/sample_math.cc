@@ -11,52 +11,12 @@
 #include <hwy/foreach_target.h>
 
 #include <hwy/contrib/math/math-inl.h>
-#include <hwy/highway.h>
+
+#include "vector/samples-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace gr::isac::HWY_NAMESPACE
 {
-namespace hn = hwy::HWY_NAMESPACE;
-
-constexpr size_t most_lanes = 16;
-using floats = hn::CappedTag<float, most_lanes>;
-using float_vector = hn::Vec<floats>;
-
-HWY_INLINE float_vector all(float value)
-{
-    return hn::Set(floats(), value);
-}
-
-/// A vector of values from `start` on, with zeros past the end.
-template <typename T>
-HWY_INLINE const float* padded(std::span<const T> values, size_t start,
-                               std::array<T, most_lanes>& spare)
-{
-    if (start + hn::Lanes(floats()) <= values.size()) {
-        return reinterpret_cast<const float*>(&values[start]);
-    }
-    spare = {};
-    std::ranges::copy(values.subspan(start), spare.begin());
-    return reinterpret_cast<const float*>(spare.data());
-}
-
-HWY_INLINE void load(std::span<const sample> values, size_t start, float_vector& re,
-                     float_vector& im)
-{
-    std::array<sample, most_lanes> spare;
-    hn::LoadInterleaved2(floats(), padded(values, start, spare), re, im);
-}
-
-HWY_INLINE void store(float_vector re, float_vector im, std::span<sample> values, size_t start)
-{
-    if (start + hn::Lanes(floats()) <= values.size()) {
-        hn::StoreInterleaved2(re, im, floats(), reinterpret_cast<float*>(&values[start]));
-        return;
-    }
-    std::array<sample, most_lanes> spare;
-    hn::StoreInterleaved2(re, im, floats(), reinterpret_cast<float*>(spare.data()));
-    std::copy_n(spare.begin(), values.size() - start, &values[start]);
-}
 
 void fill_phasors(std::span<const float> radians, std::span<sample> phasors)
 {
@@ -82,16 +42,13 @@ void fill_levels(std::span<const sample> samples, float lowest_db, std::span<flo
 {
     const floats tag;
     const auto least_power = all(std::pow(10.F, lowest_db / 10 - 1)); // Log() needs more than 0
-    std::array<float, most_lanes> whole;
     for (size_t n = 0; n < samples.size(); n += hn::Lanes(tag)) {
         float_vector re, im;
         load(samples, n, re, im);
         const auto power = hn::MulAdd(re, re, hn::Mul(im, im));
         const auto nepers = hn::Log(tag, hn::Max(power, least_power));
         const auto level = hn::Mul(nepers, all(10 / std::numbers::ln10_v<float>));
-        hn::StoreU(hn::IfThenElse(hn::IsNaN(power), power, hn::Max(level, all(lowest_db))), tag,
-                   whole.data());
-        std::copy_n(whole.begin(), std::min(hn::Lanes(tag), samples.size() - n), &levels[n]);
+        store(hn::IfThenElse(hn::IsNaN(power), power, hn::Max(level, all(lowest_db))), levels, n);
     }
 }
 

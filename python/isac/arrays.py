@@ -1,7 +1,12 @@
-"""Checks on the arrays that users pass in: one clear error for a wrong shape or type."""
+"""Checks on the arrays that users pass in: one clear error for a wrong shape or type.
+
+The bindings call these too, for any array that is not already just what their kernel takes.
+"""
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
+
+from . import _native
 
 Bits = NDArray[np.uint8]
 Samples = NDArray[np.complex64]
@@ -20,10 +25,15 @@ def _rows(
     return rows
 
 
-def bit_rows(name: str, values: ArrayLike, width: int | None) -> NDArray[np.uint8]:
+def bit_rows(name: str, values: ArrayLike, width: int | None) -> Bits:
     """`values` as contiguous uint8 [rows, width], each 0 or 1."""
     rows = _rows(name, values, width, "uib", "uint8 (or another integer type)")
-    if rows.size and (rows.max() > 1 or (rows.dtype.kind == "i" and rows.min() < 0)):
+    if rows.dtype == np.uint8:
+        rows = np.ascontiguousarray(rows)
+        valid = _native.only_bits(rows)
+    else:
+        valid = not rows.size or 0 <= rows.min() <= rows.max() <= 1
+    if not valid:
         raise ValueError(f"{name} must hold only 0 and 1; numpy.unpackbits splits bytes into bits")
     return np.ascontiguousarray(rows, np.uint8)
 
@@ -38,13 +48,13 @@ def float_rows(name: str, values: ArrayLike, width: int | None) -> NDArray[np.fl
     return np.ascontiguousarray(any_float_rows(name, values, width), np.float32)
 
 
-def complex_rows(name: str, values: ArrayLike, width: int | None) -> NDArray[np.complex64]:
+def complex_rows(name: str, values: ArrayLike, width: int | None = None) -> Samples:
     """`values` as contiguous complex64 [rows, width]."""
     rows = _rows(name, values, width, "c", "complex64 or complex128")
     return np.ascontiguousarray(rows, np.complex64)
 
 
-def complex_stream(name: str, values: ArrayLike) -> NDArray[np.complex64]:
+def complex_stream(name: str, values: ArrayLike) -> Samples:
     """`values` as contiguous complex64 of one dimension."""
     stream = np.asarray(values)
     if stream.ndim != 1:

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from . import _native
-from .arrays import Samples, complex_stream
+from .arrays import Samples
 
 FADINGS = ("none", "tdl-a", "tdl-b", "tdl-c", "tdl-d", "tdl-e")
 
@@ -46,22 +46,24 @@ class Impairments:
     adc_bits: int | None = None
 
     def __post_init__(self) -> None:
-        _settings(self).check()
+        _checked(self)
 
     @property
     def noise_var(self) -> float:
         """Of a received sample."""
-        return float(_settings(self).noise_var() * 10 ** (self.level_db / 10))
+        return float(_checked(self).noise_var() * 10 ** (self.level_db / 10))
 
 
-def _settings(impairments: Impairments) -> Any:
-    settings = _native.Impairments()
-    for name, value in vars(impairments).items():
-        try:
-            setattr(settings, name, value)
-        except TypeError:
-            raise TypeError(f"{name} cannot be {value!r}") from None
-    return settings
+def _checked(impairments: Impairments) -> Any:
+    return _native.Impairments(vars(impairments))
+
+
+def _merged(impairments: Impairments | None, settings: dict[str, Any]) -> dict[str, Any]:
+    if impairments is None:
+        return settings
+    if not isinstance(impairments, Impairments):
+        raise TypeError(f"impairments must be an isac.Impairments or None, not {impairments!r}")
+    return vars(impairments) | settings
 
 
 def _checked_seed(seed: int) -> int:
@@ -79,35 +81,28 @@ class AirChannel:
     def __init__(
         self, impairments: Impairments | None = None, seed: int = 0, **settings: Any
     ) -> None:
-        self.impairments = (
-            replace(impairments, **settings) if impairments else Impairments(**settings)
-        )
-        self._kernel = _native.Impairer(_settings(self.impairments), _checked_seed(seed))
+        self.impairments = Impairments(**_merged(impairments, settings))
+        self._kernel = _native.Impairer(_checked(self.impairments), _checked_seed(seed))
         self._in_use = threading.Lock()
-
-    def _apply(self, samples: ArrayLike, last: bool, with_carrier: bool) -> tuple[Samples, Samples]:
-        with self._in_use:
-            received, carrier = self._kernel.apply(
-                complex_stream("samples", samples), last, with_carrier
-            )
-        return received, carrier
 
     def change(self, **settings: Any) -> None:
         """From the next output on. Phases and the clock run on without a jump."""
         self.impairments = replace(self.impairments, **settings)
         with self._in_use:
-            self._kernel.configure(_settings(self.impairments))
+            self._kernel.configure(_checked(self.impairments))
 
     def apply(self, samples: ArrayLike, last: bool = False) -> Samples:
         """What arrives while `samples` are sent.
 
         Fading and resampling hold 12 samples back for the next call, unless this is the `last`.
         """
-        return self._apply(samples, last, False)[0]
+        with self._in_use:
+            return self._kernel.apply(samples, last)
 
     def apply_with_carrier(self, samples: ArrayLike, last: bool = False) -> tuple[Samples, Samples]:
         """As `apply`, and the unit phasor by which offset and phase noise turned each output."""
-        return self._apply(samples, last, True)
+        with self._in_use:
+            return self._kernel.apply_with_carrier(samples, last)
 
     def paths(self, indices: ArrayLike) -> tuple[Samples, NDArray[np.float64]]:
         """The true gains and delays in samples, both [indices, paths], at outputs `indices`.
@@ -133,7 +128,7 @@ def impair(
     samples: ArrayLike, impairments: Impairments | None = None, seed: int = 0, **settings: Any
 ) -> Samples:
     """What arrives while `samples` are sent. Append zeros to see a delayed end."""
-    return AirChannel(impairments, seed, **settings).apply(samples, last=True)
+    return _native.impair(samples, _merged(impairments, settings), _checked_seed(seed))
 
 
 class air_channel(_native.air_channel):  # type: ignore[misc]
@@ -142,5 +137,4 @@ class air_channel(_native.air_channel):  # type: ignore[misc]
     def __init__(
         self, impairments: Impairments | None = None, seed: int = 0, **settings: Any
     ) -> None:
-        chosen = replace(impairments or Impairments(), **settings)
-        super().__init__(_settings(chosen), _checked_seed(seed))
+        super().__init__(_native.Impairments(_merged(impairments, settings)), _checked_seed(seed))

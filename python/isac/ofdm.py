@@ -5,7 +5,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from . import _native
 from ._native import PulseFormat
-from .arrays import Samples, complex_rows
+from .arrays import Samples
 
 DEFAULT_FORMAT = PulseFormat()
 
@@ -15,10 +15,7 @@ def ofdm_modulate(symbols: ArrayLike, format: PulseFormat = DEFAULT_FORMAT) -> S
 
     A body has the mean power of its symbols. `PulseFormat(carriers, guard=0)` gives bodies alone.
     """
-    rows = complex_rows("symbols", symbols, format.carriers)
-    pulses = np.empty((len(rows), format.pulse_samples), np.complex64)
-    _native.modulate(format, rows, pulses)
-    return pulses
+    return _native.modulate(symbols, format)
 
 
 def ofdm_demodulate(
@@ -29,10 +26,7 @@ def ofdm_demodulate(
     `fold` is how much of a zero guard is added to the body's start, by default all of it. It must
     cover the channel's delay, and raises the noise variance by (carriers + fold) / carriers.
     """
-    rows = complex_rows("pulses", pulses, format.pulse_samples)
-    symbols = np.empty((len(rows), format.carriers), np.complex64)
-    _native.demodulate(format, fold, rows, symbols)
-    return symbols
+    return _native.demodulate(pulses, format, fold)
 
 
 def apply_channel(
@@ -48,13 +42,9 @@ def apply_channel(
     `snr_db` is Es/N0 per carrier, and `fading` "awgn" or "rayleigh". The noise depends on the seed
     and a pulse's index, which counts from `first_pulse`: pass that when sending in several calls.
     """
-    if not 0 <= seed < 2**64 or first_pulse < 0:
+    if not (0 <= seed < 2**64 and 0 <= first_pulse < 2**64):
         raise ValueError("seed and first_pulse must be from 0 to 2**64 - 1")
-    rows = complex_rows("pulses", pulses, format.pulse_samples)
-    received = np.empty_like(rows)
-    gains = np.empty((len(rows), format.carriers), np.complex64)
-    _native.apply_channel(format, fading, seed, snr_db, first_pulse, rows, received, gains)
-    return received, gains
+    return _native.apply_channel(pulses, format, fading, seed, snr_db, first_pulse)
 
 
 def equalize(
@@ -64,15 +54,6 @@ def equalize(
 
     A NaN or a gain of 0 gives an erasure: a symbol of 0 with an infinite variance.
     """
-    rows = complex_rows("symbols", symbols, None)
-    gain_rows = complex_rows("gains", gains, None)
-    if gain_rows.shape != rows.shape:
-        raise ValueError(f"gains must have shape {list(rows.shape)}, not {list(gain_rows.shape)}")
-    if np.ndim(noise_var):
+    if not isinstance(noise_var, float) and np.ndim(noise_var):
         raise TypeError("noise_var must be one number: that of every symbol before equalising")
-    if not noise_var >= 0:
-        raise ValueError(f"noise_var must be 0 or more, not {noise_var}")
-    equalized = np.empty_like(rows)
-    variances = np.empty(rows.shape, np.float32)
-    _native.equalize(rows, gain_rows, noise_var, equalized, variances)
-    return equalized, variances
+    return _native.equalize(symbols, gains, noise_var)

@@ -26,7 +26,7 @@ def db(values):
 def test_the_defaults_change_nothing_and_are_those_of_cpp():
     sent = random_symbols((1000,))
     assert np.array_equal(isac.impair(sent), sent)
-    native = _native.Impairments()
+    native = _native.Impairments({})
     assert all(getattr(native, name) == value for name, value in asdict(isac.Impairments()).items())
 
 

@@ -4,7 +4,8 @@ from gnuradio.isac.benchmarks.polar import fec, nr
 def test_the_fec_suite_times_every_block(monkeypatch):
     monkeypatch.setattr(fec, "LENGTHS", (256,))
     monkeypatch.setattr(fec, "SHORTEST_RUN_S", 0)
-    (table,) = fec.tables(full=True)
+    table, threads = fec.tables(full=True)
+    assert float(threads.rows[0]["ours"]) > 0
     assert {row["block"].split()[0] for row in table.rows} == {"stream", "async", "tagged"}
     assert sum(row["gr-fec"] != "-" for row in table.rows) == len(table.rows) - 1
 

@@ -5,6 +5,7 @@ import pmt
 import pytest
 from gnuradio import blocks, fec, gr, isac
 from gnuradio.fec import polar
+from gnuradio.isac.benchmarks.polar.codec import instruction_set, instruction_sets
 
 CODES = {
     "plain": isac.PolarCode(64, 32),
@@ -66,6 +67,27 @@ def test_streams_keep_every_frame(code, frames, batch):
     assert np.array_equal(decoded, code.decode(llr, 4).ravel())
     failures = (~code.decode(llr, 4, return_crc=True)[1]).sum() if code.crc else 0
     assert definition.crc_failures() == failures
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        *(isac.PolarCode(8, k) for k in (1, 3, 4, 5, 8)),
+        isac.PolarCode(1024, 999, "crc24c"),
+        isac.PolarCode.nr_uplink(13, 8191),
+        isac.PolarCode.nr_uplink(361, 1089),
+        isac.PolarCode.for_pulse(4099),  # too long for a table
+        isac.PolarCode.gr_fec(16, 9, [0, 1, 2, 3, 4, 5, 8], [1, 0, 1, 1]),
+    ],
+    ids=lambda code: f"{code.n},{code.k}",
+)
+def test_a_lone_frame_encodes_as_in_a_batch_and_only_lowest_bits_count(code):
+    noisy_bytes = np.random.default_rng(0).integers(0, 256, (9, code.k), np.uint8)
+    definition = isac.polar_fec_encoder(code)
+    for name in instruction_sets():
+        with instruction_set(name):
+            sent, _ = stream(noisy_bytes, fec.encoder(definition, 1, 1))
+        assert np.array_equal(sent, code.encode(noisy_bytes & 1).ravel()), name
 
 
 @pytest.mark.parametrize("threading", ["ordinary", "capillary"])

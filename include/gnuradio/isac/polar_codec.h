@@ -35,7 +35,8 @@ struct polar_decode_options {
     std::vector<float> weights{};
 };
 
-/// A code that turns frames of k() payload bits into frames of n() bits, and LLRs back.
+/// A linear code, plus a constant, that turns frames of k() payload bits into frames of n() bits,
+/// and LLRs back.
 ///
 /// Bits are bytes, of which only the lowest bit counts. Every call takes any whole number of
 /// frames, one after another, and many frames to a call are much faster than one. A codec never

@@ -6,10 +6,7 @@
 namespace gr::isac
 {
 
-namespace polar
-{
 class bit_selection;
-}
 
 /// How a frame is made from codewords of a mother code.
 struct polar_frame_layout {
@@ -62,13 +59,12 @@ private:
     size_t frames_per_batch(size_t frames) const;
 
     polar_code d_mother;
-    std::shared_ptr<const polar::bit_selection> d_selection;
+    std::shared_ptr<const bit_selection> d_selection;
     size_t d_codewords;
     size_t d_payload_fill;
     size_t d_frame_fill;
     size_t d_k;
     size_t d_n;
-    float d_unsent_llr;
 };
 
 } // namespace gr::isac

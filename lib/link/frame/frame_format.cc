@@ -66,8 +66,7 @@ permutation header_order(size_t bits)
 
 frame_format::frame_format(const pulse_format& pulse)
     : d_pulse(checked(pulse)), d_preamble(preamble_symbols(carriers())),
-      d_header_code(header_code(carriers())), d_header_order(header_order(d_header_code->n())),
-      d_header_order_back(d_header_order.inverse())
+      d_header_code(header_code(carriers())), d_header_order(header_order(d_header_code->n()))
 {
     for (const sample symbol : d_preamble) {
         d_training.push_back(std::conj(symbol)); // the same sidelobes, and no false preamble
@@ -122,7 +121,7 @@ void frame_format::write_head(const header& fields, std::span<sample> symbols) c
     std::vector<uint8_t> sent(coded.size());
     fields.write(bits);
     d_header_code->encode(bits, coded);
-    d_header_order.apply<uint8_t>(coded, sent);
+    d_header_order.interleave(coded, sent);
     const auto part = [&](size_t n) {
         return (static_cast<float>(sent[n]) - 0.5F) * d_header_signs[n] *
                std::numbers::sqrt2_v<float>;
@@ -140,7 +139,7 @@ std::optional<header> frame_format::read_header(std::span<const sample> symbols)
         received[2 * n] = symbols[n].real() * d_header_signs[2 * n];
         received[2 * n + 1] = symbols[n].imag() * d_header_signs[2 * n + 1];
     }
-    d_header_order_back.apply<float>(received, llr);
+    d_header_order.deinterleave(received, llr);
     std::array<uint8_t, header::bits> bits{};
     uint8_t crc_ok = 0;
     d_header_code->decode(llr, bits, {}, {&crc_ok, 1});

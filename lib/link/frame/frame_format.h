@@ -65,7 +65,6 @@ private:
     std::vector<sample> d_training;
     polar_codec::sptr d_header_code;
     permutation d_header_order;
-    permutation d_header_order_back;
     std::vector<float> d_header_signs;
     std::array<std::array<polar_codec::sptr, 8>, code_names.size()> d_data_codes;
 };

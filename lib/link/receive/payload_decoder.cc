@@ -50,7 +50,7 @@ ISAC_WIDE void payload_decoder::demap(std::span<const received_frame> frames,
     d_interleaved.resize(count * model.bits_per_symbol);
     d_llr.resize(d_interleaved.size());
     model.demap(d_symbols, d_noise_var, d_interleaved);
-    model.interleaver.inverse().apply<float>(d_interleaved, d_llr);
+    model.interleaver.deinterleave(d_interleaved, d_llr);
 }
 
 void payload_decoder::decode(std::span<received_frame> frames, const link_model& model)

@@ -65,7 +65,7 @@ void frame_builder::add_frames(std::span<const packet> packets, size_t gap_pulse
         bits = bits.subspan(count);
     }
     code.encode(d_bits, d_coded);
-    model.interleaver.apply<uint8_t>(d_coded, d_interleaved);
+    model.interleaver.interleave(d_coded, d_interleaved);
     model.map(d_interleaved, d_data);
 
     std::span<const sample> data = d_data;

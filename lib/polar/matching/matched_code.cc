@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #include <gnuradio/isac/polar_matched_code.h>
 
-#include "polar/matching/selection.h"
 #include "require.h"
+#include "vector/bit_selection.h"
 
 #include <algorithm>
 #include <limits>
@@ -14,17 +14,18 @@ namespace
 {
 // Enough that the few codewords which fail SC still fill the list decoder's vectors.
 constexpr size_t batch_codewords = 256;
+constexpr float certain_zero = -std::numeric_limits<float>::infinity();
 } // namespace
 
 polar_matched_code::polar_matched_code(polar_code mother, const polar_frame_layout& layout)
     : d_mother(std::move(mother)),
-      d_selection(std::make_shared<polar::bit_selection>(layout.sent, d_mother.n())),
+      d_selection(std::make_shared<bit_selection>(layout.sent, d_mother.n(),
+                                                  layout.shortened ? certain_zero : 0)),
       d_codewords(in_range("codewords", layout.codewords, 1, 1024)),
       d_payload_fill(in_range("payload_fill", layout.payload_fill, 0, layout.codewords - 1)),
       d_frame_fill(in_range("frame_fill", layout.frame_fill, 0, layout.codewords - 1)),
       d_k(d_codewords * d_mother.k() - d_payload_fill),
-      d_n(d_codewords * d_selection->size() + d_frame_fill),
-      d_unsent_llr(layout.shortened ? -std::numeric_limits<float>::infinity() : 0)
+      d_n(d_codewords * d_selection->size() + d_frame_fill)
 {
     in_range<size_t>("the number of sent bits", layout.sent.size(), d_mother.k(), 8192);
 }
@@ -44,8 +45,8 @@ void polar_matched_code::encode_frames(std::span<const uint8_t> bits,
     const size_t frames = bits.size() / d_k, batch = frames_per_batch(frames);
     const size_t mother_n = d_mother.n(), filled_k = d_k + d_payload_fill;
     std::vector<uint8_t> filled(d_payload_fill ? batch * filled_k : 0);
-    std::vector<uint8_t> whole(batch * d_codewords * mother_n);
-    uint8_t* out = codewords.data();
+    const size_t whole_frame = d_codewords * mother_n;
+    const auto whole = std::make_unique_for_overwrite<uint8_t[]>(batch * whole_frame);
     for (size_t first = 0; first < frames; first += batch) {
         const size_t count = std::min(batch, frames - first);
         auto payloads = bits.subspan(first * d_k, count * d_k);
@@ -56,12 +57,14 @@ void polar_matched_code::encode_frames(std::span<const uint8_t> bits,
             }
             payloads = {filled.data(), count * filled_k};
         }
-        d_mother.encode(payloads, {whole.data(), count * d_codewords * mother_n});
-        for (size_t frame = 0; frame < count; ++frame) {
-            for (size_t word = 0; word < d_codewords; ++word, out += d_selection->size()) {
-                d_selection->select(&whole[(frame * d_codewords + word) * mother_n], out);
-            }
-            out = std::fill_n(out, d_frame_fill, 0);
+        d_mother.encode(payloads, {whole.get(), count * whole_frame});
+        const strided<uint8_t> out{&codewords[first * d_n], d_n};
+        for (size_t word = 0; word < d_codewords; ++word) {
+            d_selection->select({&whole[word * mother_n], whole_frame},
+                                {out.first + word * d_selection->size(), d_n}, count);
+        }
+        for (size_t frame = 0; frame < count && d_frame_fill; ++frame) {
+            std::fill_n(out[frame] + d_n - d_frame_fill, d_frame_fill, 0);
         }
     }
 }
@@ -77,20 +80,19 @@ void polar_matched_code::decode_frames(std::span<const float> llr, std::span<uin
     const size_t frames = bits.size() / d_k, batch = frames_per_batch(frames);
     const size_t mother_n = d_mother.n(), filled_k = d_k + d_payload_fill;
     const bool in_place = d_selection->is_identity() && d_frame_fill == 0;
-    std::vector<float> whole(in_place ? 0 : batch * d_codewords * mother_n, d_unsent_llr);
+    const size_t whole_frame = d_codewords * mother_n;
+    const auto whole = std::make_unique_for_overwrite<float[]>(in_place ? 0 : batch * whole_frame);
     std::vector<uint8_t> filled(d_payload_fill ? batch * filled_k : 0);
     std::vector<uint8_t> passed(crc_ok.empty() ? 0 : batch * d_codewords);
     for (size_t first = 0; first < frames; first += batch) {
         const size_t count = std::min(batch, frames - first), words = count * d_codewords;
         const float* received = &llr[first * d_n];
         uint8_t* payloads = &bits[first * d_k];
-        for (size_t frame = 0; frame < count && !in_place; ++frame) {
-            for (size_t word = 0; word < d_codewords; ++word) {
-                d_selection->restore(received + frame * d_n + word * d_selection->size(),
-                                     &whole[(frame * d_codewords + word) * mother_n]);
-            }
+        for (size_t word = 0; word < d_codewords && !in_place; ++word) {
+            d_selection->restore({received + word * d_selection->size(), d_n},
+                                 {&whole[word * mother_n], whole_frame}, count);
         }
-        d_mother.decode({in_place ? received : whole.data(), words * mother_n},
+        d_mother.decode({in_place ? received : whole.get(), words * mother_n},
                         {d_payload_fill ? filled.data() : payloads, count * filled_k}, options,
                         {passed.data(), std::min(passed.size(), words)});
         for (size_t frame = 0; frame < count && d_payload_fill; ++frame) {

@@ -7,6 +7,7 @@
 #include <hwy/foreach_target.h>
 
 #include "radar/lanes/lanes-inl.h"
+#include "vector/transpose-inl.h"
 
 #include <hwy/cache_control.h>
 
@@ -16,22 +17,6 @@ namespace gr::isac::HWY_NAMESPACE
 
 constexpr size_t tile_samples = width / 2;
 using tile = std::array<vec, width>;
-
-template <size_t Rounds = width>
-HWY_INLINE tile transposed(const tile& rows)
-{
-    if constexpr (Rounds == 1) {
-        return rows;
-    } else {
-        tile next;
-#pragma GCC unroll 8
-        for (size_t index = 0; index < width / 2; ++index) {
-            next[index] = hn::ConcatEven(floats, rows[2 * index + 1], rows[2 * index]);
-            next[index + width / 2] = hn::ConcatOdd(floats, rows[2 * index + 1], rows[2 * index]);
-        }
-        return transposed<Rounds / 2>(next);
-    }
-}
 
 HWY_INLINE vec load_samples(const sample* from)
 {

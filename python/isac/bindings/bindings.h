@@ -10,7 +10,7 @@
 
 namespace py = pybind11;
 
-/// Arrays reach the bindings already checked, by arrays.py.
+/// An array that the Python caller has made or checked. Users' own go through arrays.h.
 template <typename T>
 using array = py::array_t<T, py::array::c_style>;
 

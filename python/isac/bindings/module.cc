@@ -2,23 +2,25 @@
 #include "bindings.h"
 
 void bind_polar(py::module_& module);
-void bind_kernels(py::module_& module);
+void bind_pulses(py::module_& module);
+void bind_model(py::module_& module);
 void bind_blocks(py::module_& module);
-void bind_polar_nr(py::module_& module);
+void bind_polar_blocks(py::module_& module);
 void bind_packets(py::module_& module);
 void bind_ports(py::module_& module);
 void bind_sensing(py::module_& module);
-void bind_impairments(py::module_& module);
+void bind_channel(py::module_& module);
 
 PYBIND11_MODULE(_native, module)
 {
     py::module_::import("gnuradio.gr"); // registers the blocks' base classes
     bind_polar(module);
-    bind_kernels(module);
+    bind_pulses(module);
+    bind_model(module);
     bind_blocks(module);
-    bind_polar_nr(module);
+    bind_polar_blocks(module);
     bind_packets(module);
     bind_ports(module);
     bind_sensing(module);
-    bind_impairments(module);
+    bind_channel(module);
 }

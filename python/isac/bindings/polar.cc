@@ -1,43 +1,33 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
-#include "bindings.h"
+#include "arrays.h"
 
-#include <gnuradio/isac/polar_code.h>
-#include <gnuradio/isac/polar_encoder.h>
-#include <gnuradio/isac/polar_scl_decoder.h>
+#include <gnuradio/isac/polar_gr_fec_code.h>
 
 using namespace gr::isac;
 
 namespace
 {
 
-using codec_ptr = std::shared_ptr<polar_codec>;
-
-array<uint8_t> encode(const polar_codec& code, const array<uint8_t>& bits)
+py::array encode(const polar_codec& code, py::handle values)
 {
-    array<uint8_t> codewords({static_cast<size_t>(bits.shape(0)), code.n()});
-    const auto in = read(bits);
-    const auto out = write(codewords);
-    {
-        const py::gil_scoped_release unlocked;
-        code.encode(in, out);
-    }
-    return codewords;
+    const auto bits = bit_rows("bits", values, code.k());
+    const auto codewords = new_array<uint8_t>(bits.rows(), code.n());
+    run_on(codewords.items.size(), [&] { code.encode(bits.items, codewords.items); });
+    return codewords.object;
 }
 
 /// `crc_ok` is None, or an array to fill.
-array<uint8_t> decode(const polar_codec& code, const array<float>& llr, int list_size,
-                      bool adaptive, std::vector<float> weights,
-                      std::optional<array<uint8_t>> crc_ok)
+py::array decode(const polar_codec& code, py::handle values, int list_size, bool adaptive,
+                 std::vector<float> weights, std::optional<array<uint8_t>> crc_ok)
 {
-    array<uint8_t> bits({static_cast<size_t>(llr.shape(0)), code.k()});
-    const auto in = read(llr);
-    const auto out = write(bits);
+    const auto llr = float_rows("llr", values, code.n());
+    const auto bits = new_array<uint8_t>(llr.rows(), code.k());
     const auto verdicts = crc_ok ? write(*crc_ok) : std::span<uint8_t>{};
     {
-        const py::gil_scoped_release unlocked;
-        code.decode(in, out, {list_size, adaptive, std::move(weights)}, verdicts);
+        const py::gil_scoped_release others_may_run; // even one frame can take long
+        code.decode(llr.items, bits.items, {list_size, adaptive, std::move(weights)}, verdicts);
     }
-    return bits;
+    return bits.object;
 }
 
 } // namespace
@@ -47,7 +37,7 @@ void bind_polar(py::module_& module)
     module.def("polar_instruction_sets", &polar_instruction_sets);
     module.def("polar_use_instruction_set", &polar_use_instruction_set);
 
-    py::class_<polar_codec, codec_ptr>(module, "polar_codec")
+    py::class_<polar_codec, std::shared_ptr<polar_codec>>(module, "polar_codec")
         .def("n", &polar_codec::n)
         .def("k", &polar_codec::k)
         .def("crc", [](const polar_codec& code) { return name_of(code.crc()); })
@@ -62,22 +52,17 @@ void bind_polar(py::module_& module)
         }))
         .def("frozen", &polar_code::frozen);
 
-    py::class_<polar_encoder, gr::block, gr::basic_block, polar_encoder::sptr>(module,
-                                                                               "polar_encoder")
-        .def(py::init([](const codec_ptr& code) { return polar_encoder::make(code); }));
+    py::class_<polar_matched_code, polar_codec, std::shared_ptr<polar_matched_code>>(
+        module, "polar_matched_code")
+        .def_static("nr_uplink", &polar_matched_code::nr_uplink)
+        .def_static("for_pulse",
+                    [](int coded_bits, int k, std::string_view crc) {
+                        return polar_matched_code::for_pulse(coded_bits, k, polar_crc_named(crc));
+                    })
+        .def("frozen", [](const polar_matched_code& code) { return code.mother().frozen(); });
 
-    py::enum_<polar_crc_tags>(module, "polar_crc_tags")
-        .value("none", polar_crc_tags::none)
-        .value("failed", polar_crc_tags::failed)
-        .value("all", polar_crc_tags::all);
-
-    py::class_<polar_scl_decoder, gr::block, gr::basic_block, polar_scl_decoder::sptr>(
-        module, "polar_scl_decoder")
-        .def(py::init([](const codec_ptr& code, int list_size, bool adaptive,
-                         std::vector<float> weights, polar_crc_tags crc_tags) {
-            return polar_scl_decoder::make(code, {list_size, adaptive, std::move(weights)},
-                                           crc_tags);
-        }))
-        .def("crc_failures", &polar_scl_decoder::crc_failures,
-             "How many frames have failed their CRC so far.");
+    py::class_<polar_gr_fec_code, polar_codec, std::shared_ptr<polar_gr_fec_code>>(
+        module, "polar_gr_fec_code")
+        .def(py::init<int, int, const std::vector<int>&, const std::vector<int>&, bool>())
+        .def("frozen", [](const polar_gr_fec_code& code) { return code.mother().frozen(); });
 }

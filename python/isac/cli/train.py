@@ -42,7 +42,9 @@ def run(args: argparse.Namespace) -> None:
     recipe = command.recipe_from(args)
     price = None if args.no_price else partial(headline_figures, margin_db=args.margin_db)
     if args.sweep is None:
-        outcomes = command.run(args, price and partial(price, progress=command.shows_progress(args)))
+        outcomes = command.run(
+            args, price and partial(price, progress=command.shows_progress(args))
+        )
     else:
         outcomes = _sweep(args, price)
     if args.no_price:

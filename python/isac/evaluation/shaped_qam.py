@@ -81,8 +81,8 @@ class ShapedQam:
         self._matcher = SphereMatcher(costs, length, 2 * length - groups * shaping_bits)
         self._matched_bits = self.polar.n // 4 // length * self._matcher.bits
 
-        self._interleaver = _native.Permutation(self._label_order().tolist())
-        self._deinterleaver = self._interleaver.inverse()
+        order = self._label_order().tolist()
+        self._interleave, self._deinterleave = _native.interleaver_functions(order)
         self._points, self._probabilities = self._constellation()
         self._table = _native.LlrTable(4, float(self._points.real.max()), EXACT_TOLERANCE)
 
@@ -121,9 +121,7 @@ class ShapedQam:
         amplitudes = np.stack([letters >> 1, letters & 1], axis=2).reshape(len(signs), -1)
         sums = np.hstack([amplitudes, signs]).astype(np.float32) @ self._to_payload
         coded = self.polar.encode((sums.astype(np.int16) & 1).astype(np.uint8))
-        labels = np.empty((len(payload), 4 * self.carriers), np.uint8)
-        self._interleaver.apply_to_bits(coded, labels)
-        return labels
+        return self._interleave(coded.reshape(len(payload), 4 * self.carriers))
 
     def map(self, labels: Bits, snr_db: float | None) -> Samples:
         symbols = np.empty((len(labels), self.carriers), np.complex64)
@@ -146,8 +144,7 @@ class ShapedQam:
         return llr
 
     def decode(self, llr: Floats) -> Bits:
-        frames = np.empty_like(llr).reshape(-1, self.polar.n)
-        self._deinterleaver.apply_to_llr(llr, frames)
+        frames = self._deinterleave(llr).reshape(-1, self.polar.n)
         coded = self.polar.encode(self.polar.decode(frames, self._list_size))
         amplitudes, signs = np.hsplit(coded[:, self._positions], [self.polar.n // 2])
         letters = 2 * amplitudes[:, ::2] + amplitudes[:, 1::2]

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from .. import _native
-from ..arrays import bit_rows, complex_rows, float_rows
+from ..arrays import bit_rows, complex_rows
 from .constellations import BASELINES
 from .demapping import Demapping
 from .folder import SHIPPED, ModelError, ModelFiles, read_folder, shipped_models, write_folder
@@ -81,8 +81,7 @@ class Model:
         self.centres = np.array(centres, np.float32).view(np.complex64)[:, 0] if centres else None
         self.mapping = Mapping(files, provider, table)
         self.demapping = Demapping(files, provider, table)
-        self._interleaver = _native.Permutation(self.interleaver)
-        self._deinterleaver = self._interleaver.inverse()
+        self._interleave, self._deinterleave = _native.interleaver_functions(self.interleaver)
 
     @classmethod
     def load(
@@ -186,14 +185,8 @@ class Model:
 
     def interleave(self, bits: ArrayLike) -> NDArray[np.uint8]:
         """Puts each pulse's coded bits [P, B] into the order that `map` sends them in."""
-        rows = bit_rows("bits", bits, self.bits_per_pulse)
-        result = np.empty_like(rows)
-        self._interleaver.apply_to_bits(rows, result)
-        return result
+        return self._interleave(bits)
 
     def deinterleave(self, llr: ArrayLike) -> NDArray[np.float32]:
         """Puts the LLRs [P, B] of `demap` back into the order of the coded bits."""
-        rows = float_rows("llr", llr, self.bits_per_pulse)
-        result = np.empty_like(rows)
-        self._deinterleaver.apply_to_llr(rows, result)
-        return result
+        return self._deinterleave(llr)

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from .. import _native
-from ..arrays import Bits, any_float_rows, bit_rows
+from ..arrays import Bits, any_float_rows
 from .arguments import checked_integer, decode_options
 
 _CONVERTED_LLRS = 1 << 20
@@ -115,7 +115,7 @@ class PolarCode:
 
     def encode(self, bits: ArrayLike) -> Bits:
         """Payloads, uint8 [frames, k], to codewords, uint8 [frames, n]."""
-        return self._codec.encode(bit_rows("bits", bits, self._k))
+        return self._codec.encode(bits)
 
     @overload
     def decode(
@@ -167,15 +167,14 @@ class PolarCode:
             crc_ok = np.empty(len(rows), np.uint8)
         options = decode_options(list_size, adaptive, weights)
         if rows.size <= _CONVERTED_LLRS or (rows.dtype == np.float32 and rows.flags.c_contiguous):
-            bits = self._codec.decode(np.ascontiguousarray(rows, np.float32), *options, crc_ok)
+            bits = self._codec.decode(rows, *options, crc_ok)
         else:  # piece by piece, so that the converted copy stays small
             bits = np.empty((len(rows), self._k), np.uint8)
             frames = _CONVERTED_LLRS // self._n
             for start in range(0, len(rows), frames):
                 piece = slice(start, start + frames)
-                converted = np.ascontiguousarray(rows[piece], np.float32)
                 verdicts = None if crc_ok is None else crc_ok[piece]
-                bits[piece] = self._codec.decode(converted, *options, verdicts)
+                bits[piece] = self._codec.decode(rows[piece], *options, verdicts)
         return bits if crc_ok is None else (bits, crc_ok.view(np.bool_))
 
 

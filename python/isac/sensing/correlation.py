@@ -14,10 +14,7 @@ def acf(bodies: ArrayLike, periodic: bool = False) -> Samples:
 
     The shape stays [P, samples]. A row that is silent or holds a NaN gives NaNs.
     """
-    rows = complex_rows("bodies", bodies, None)
-    result = np.empty_like(rows)
-    _native.acf(rows, periodic, result)
-    return result
+    return _native.acf(bodies, periodic)
 
 
 def pslr_db(
@@ -27,10 +24,7 @@ def pslr_db(
 
     Sidelobes are the lags first_lag, first_lag + lag_step, and so on.
     """
-    rows = complex_rows("bodies", bodies, None)
-    result = np.empty(len(rows), np.float32)
-    _native.pslr_db(rows, periodic, first_lag, lag_step, result)
-    return result
+    return _native.pslr_db(bodies, periodic, first_lag, lag_step)
 
 
 def range_profiles(

@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from ...polar import PolarCode
 from ...polar.fec_api import polar_fec_decoder, polar_fec_encoder
 from .. import Table
+from ..harness.timing import seconds_per_item
 from .codec import LENGTHS, noisy_frames
 
 LIST_SIZE = 8
@@ -69,8 +70,12 @@ def _mbps(run: Runner, definition: Any, packet: NDArray[Any], payload_bits: int)
     return packets * payload_bits / seconds / 1e6
 
 
+def _arguments(n: int) -> tuple[int, int, list[int], list[int]]:
+    return n, n // 2, PolarCode(n, n // 2).frozen, [0] * (n // 2)
+
+
 def _rows(n: int, full: bool) -> Iterator[dict[str, str]]:
-    arguments = n, n // 2, PolarCode(n, n // 2).frozen, [0] * (n // 2)
+    arguments = _arguments(n)
     code = PolarCode.gr_fec(*arguments)
     bits, llr = noisy_frames(code, PACKET_LLRS // n)
     ours = partial(polar_fec_decoder, code, LIST_SIZE)
@@ -98,9 +103,30 @@ def _rows(n: int, full: bool) -> Iterator[dict[str, str]]:
             yield row | {"gr-fec": f"{peer_mbps:.1f}", "times": f"{mbps / peer_mbps:.1f}"}
 
 
+def _encoder_thread_row(n: int) -> dict[str, str]:
+    arguments = _arguments(n)
+    code = PolarCode.gr_fec(*arguments)
+    bits, _ = noisy_frames(code, PACKET_LLRS // n)
+    ours, theirs = (
+        code.k / n / seconds_per_item(fec.encoder(definition, 1, 1), bits) / 1e6
+        for definition in (polar_fec_encoder(code), fec.polar_encoder.make(*arguments))
+    )
+    return {
+        "code": f"({n},{code.k})",
+        "ours": f"{ours:.0f}",
+        "gr-fec": f"{theirs:.0f}",
+        "times": f"{ours / theirs:.1f}",
+    }
+
+
 def tables(full: bool) -> Iterator[Table]:
     yield Table(
         f"FEC API of GNU Radio {gr.version()}, list {LIST_SIZE}, payload Mb per CPU second of "
         "the whole flowgraph",
         [row for n in LENGTHS for row in _rows(n, full)],
     )
+    if full:
+        yield Table(
+            "The stream encoder's own thread, payload Mb per CPU second",
+            [_encoder_thread_row(n) for n in LENGTHS],
+        )

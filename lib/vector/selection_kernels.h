@@ -1,0 +1,18 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+#pragma once
+
+#include "vector/bit_selection.h"
+
+// Each returns how many leading frames it did, and leaves those that do not suit it to the caller.
+namespace gr::isac
+{
+
+/// Packs a frame's bits, so that a few byte shuffles reach all of them.
+size_t select_in_vectors(const bit_selection::table& table, strided<const uint8_t> whole,
+                         strided<uint8_t> sent, size_t frames);
+
+/// Gives each frame a lane, so that one move serves a vector's worth of frames.
+size_t restore_in_vectors(const bit_selection::table& table, strided<const float> received,
+                          strided<float> whole, size_t frames);
+
+} // namespace gr::isac
