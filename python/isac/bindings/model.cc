@@ -2,9 +2,9 @@
 // What a model runs without ONNX Runtime: its interleaver and its tables.
 #include "arrays.h"
 
-#include "link/llr_table.h"
-#include "link/map_points.h"
 #include "link/permutation.h"
+#include "model/llr_table.h"
+#include "model/map_points.h"
 
 using namespace gr::isac;
 using without_gil = py::call_guard<py::gil_scoped_release>;
