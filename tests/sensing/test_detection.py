@@ -3,6 +3,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from gnuradio import isac
+from gnuradio.isac.benchmarks.polar.codec import instruction_set, instruction_sets
 from gnuradio.isac.benchmarks.radar.speed import PLAIN, ScipyRadar
 from gnuradio.isac.benchmarks.radar.trials import (
     data_pulses,
@@ -191,6 +192,22 @@ def test_the_map_has_its_peak_at_the_targets_place_and_over_the_threshold():
     crossings = np.argwhere(dwell.power > processor.cfar_threshold(dwell))
     assert 1 < len(crossings) < 30
     assert abs(crossings - (row, column)).max() <= 3
+
+
+@pytest.mark.parametrize("name", instruction_sets()[1:])
+def test_every_instruction_set_gives_the_same_echo_and_map(name):
+    sent, scene = packets(2048), scene_at([(100, 30, -40)], -50, 0, image_db=-30)
+
+    def echo_and_dwell():
+        echo = isac.simulate_echo(sent, scene)
+        return echo, next(isac.range_doppler_maps(sent, echo, drift_order=1))
+
+    echo, dwell = echo_and_dwell()
+    with instruction_set(name):
+        other_echo, other = echo_and_dwell()
+    np.testing.assert_allclose(other_echo, echo, atol=1e-6)
+    np.testing.assert_allclose(other.power, dwell.power, atol=1e-4 * dwell.power.max())
+    assert other.detections == [pytest.approx(dwell.detections[0], abs=0.01)]
 
 
 def test_the_benchmarks_peer_finds_the_same_target():

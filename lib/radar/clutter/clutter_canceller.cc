@@ -136,12 +136,16 @@ clutter_canceller::equations clutter_canceller::sum_equations()
                           std::back_inserter(system.cross));
         self[1] = weighted_sums(d_correlator.self().image, pairs);
     }
-    for (size_t row = 0; row < system.cross.size(); ++row) {
-        for (size_t column = 0; column < system.cross.size(); ++column) {
-            const auto [low, high] = std::minmax({row % terms, column % terms});
-            const bool is_mixed = row / terms != column / terms;
-            const toeplitz block(self[is_mixed ? 1 : 0][high * (high + 1) / 2 + low]);
-            system.self.push_back(column < terms ? block : block.conjugate());
+    std::vector<std::pair<size_t, bool>> blocks; // each one's term, and whether it is an image's
+    for (size_t block = 0; block < system.cross.size(); ++block) {
+        blocks.emplace_back(block < terms ? block : block - terms, block >= terms);
+    }
+    for (const auto& [row_term, row_is_image] : blocks) {
+        for (const auto& [term, is_image] : blocks) {
+            const auto [low, high] = std::minmax(row_term, term);
+            const toeplitz block(
+                self[row_is_image == is_image ? 0 : 1][high * (high + 1) / 2 + low]);
+            system.self.push_back(is_image ? block.conjugate() : block);
         }
     }
     d_mean_self = self[0].front();

@@ -84,7 +84,7 @@ void bind_plan(py::module_& module)
 
 void bind_dwells(py::module_& module)
 {
-    py::class_<dwell_info>(module, "DwellInfo");
+    const py::class_<dwell_info> only_passed_on(module, "DwellInfo");
     py::class_<map_former>(module, "MapFormer")
         .def(py::init<const radar_plan&>())
         .def(
