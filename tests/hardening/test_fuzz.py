@@ -7,11 +7,14 @@ import pytest
 from sanitized import ROOT, run_sanitized
 
 # The list decoder itself comes from the library; tests/polar runs it under the sanitizers.
-<<<<<<< HEAD
-KERNELS = ("link/**/*.cc", "model/*.cc", "ofdm/fft.cc", "ofdm/modem.cc", "polar/matching/*.cc", "polar/codec.cc")
-=======
-KERNELS = ("link/**/*.cc", "ofdm/fft.cc", "ofdm/modem.cc", "polar/matching/*.cc", "polar/codec.cc")
->>>>>>> b455831 (Speed up single frames, rate matching and the equaliser)
+KERNELS = (
+    "link/**/*.cc",
+    "model/*.cc",
+    "ofdm/fft.cc",
+    "ofdm/modem.cc",
+    "polar/matching/*.cc",
+    "polar/codec.cc",
+)
 
 
 @pytest.mark.sanitizers
