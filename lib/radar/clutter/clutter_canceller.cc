@@ -137,6 +137,7 @@ clutter_canceller::equations clutter_canceller::sum_equations()
         self[1] = weighted_sums(d_correlator.self().image, pairs);
     }
     std::vector<std::pair<size_t, bool>> blocks; // each one's term, and whether it is an image's
+    blocks.reserve(system.cross.size());
     for (size_t block = 0; block < system.cross.size(); ++block) {
         blocks.emplace_back(block < terms ? block : block - terms, block >= terms);
     }
