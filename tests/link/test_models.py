@@ -5,7 +5,7 @@ import json
 import numpy as np
 import pytest
 from gnuradio import isac
-from gnuradio.isac.link import models
+from gnuradio.isac.link import catalogue
 from packets import delivered, on_air, payload, receive, statuses, stream
 
 DATA = payload(100)
@@ -58,7 +58,7 @@ def test_a_retired_model_is_found_by_its_checksum_alone(tmp_path, monkeypatch):
     old = own_model(0.7)
     samples = stream([DATA], old)
     assert statuses(receive(samples)) == ["unknown_model"]
-    monkeypatch.setattr(models, "RETIRED", tmp_path)
+    monkeypatch.setattr(catalogue, "RETIRED", tmp_path)
     old.save(tmp_path / "balanced-0.1")
     frames = receive(np.concatenate([samples, stream([DATA], "balanced")]))
     assert [(f.ok, f.model) for f in frames] == [(True, "retired/balanced-0.1"), (True, "balanced")]
@@ -96,7 +96,7 @@ def test_the_receivers_small_tables_decode_as_well_as_the_network():
 
 def test_every_released_model_stays_installed():
     """Recordings name these. Add a new model's checksum, and move the old folder to retired/."""
-    released = "5d668ca1 6472e5e9 671ff414 2fa6eed2 845a6789 36e79d64 13793628 a262eb56 fbdc1b0d "
-    released += "08e8cf6d"
-    installed = {models._checksum_in(folder) for folder, _ in models._installed_folders()}
+    released = "671ff414 6472e5e9 5d668ca1 9e19e505 60a3f9c1 36e79d64 2fa6eed2 845a6789 ed452f54 "
+    released += "2dbd6f40"
+    installed = {catalogue._checksum_in(folder) for folder, _ in catalogue._installed_folders()}
     assert installed == set(released.split())

@@ -6,7 +6,7 @@ import torch
 from gnuradio import isac
 from gnuradio.isac.benchmarks.polar.reference import reference_decode
 from isac_training import Recipe, train
-from isac_training.decoder import FROZEN, ListDecoder, fit
+from isac_training.phases.decoder import FROZEN, ListDecoder, fit
 
 CODE = isac.PolarCode(64, 32)
 BRIEF = {"epochs": 10, "batch_size": 50, "calibration_batches": 0, "snr_db": 10}

@@ -1,5 +1,6 @@
 import pytest
-from isac_training import link, trained
+from isac_training import link
+from isac_training.saving import trained
 
 
 @pytest.fixture(autouse=True)

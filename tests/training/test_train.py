@@ -6,8 +6,8 @@ import pytest
 import torch
 from gnuradio import isac
 from isac_training import DivergedError, Recipe, cross_entropy, train
-from isac_training.export import mapper_graph
-from isac_training.paper import BlockDemapper, BlockMapper
+from isac_training.networks.paper import BlockDemapper, BlockMapper
+from isac_training.saving.export import mapper_graph
 from isac_training.symbols import gray_qam, labels_of
 from streams import random_bits, random_symbols
 from torch import nn
@@ -69,6 +69,7 @@ def test_block_networks_have_the_papers_sizes():
         {"bits_per_symbol": 3, "carriers": 80, "acf": "periodic"},
         {"bits_per_symbol": 5, "channel": "rayleigh", "lags": (2, 20)},
         {"bits_per_symbol": 6, "carriers": 256, "weight": 1.0},
+        {"bits_per_symbol": 5, "protected_steps": 2},
         {"window": "hamming", "oversampling": 4},
         {"channel": "rayleigh-sample", "snr_db": (10, 20), "objective": "paper", "weight": 20.0},
     ],

@@ -12,7 +12,7 @@ import pytest
 from gnuradio import isac
 from gnuradio.isac.cli import main
 from isac_training import Recipe, command
-from isac_training.folder import staged
+from isac_training.saving.folder import staged
 
 TUTORIAL = Path(__file__).parents[2] / "docs" / "tutorial.md"
 BRIEF = ["--steps", "1", "--protected-steps", "0", "--epochs", "5", "--quiet"]

@@ -6,12 +6,12 @@ import torch
 from gnuradio import isac
 from gnuradio.isac.evaluation.channels import CHANNELS as KERNEL_CHANNELS
 from isac_training import Sidelobes, bhattacharyya
-from isac_training.averaging import averaged_llr
 from isac_training.channels import CHANNELS, Awgn
-from isac_training.code_bound import CodeBound, codeword_positions, lightest_codewords
-from isac_training.mixture import MixtureDemapper
-from isac_training.shaped import SidelobeMatrices
-from isac_training.sidelobes import bodies
+from isac_training.networks.mixture import MixtureDemapper
+from isac_training.networks.shaped.acf_matrices import AcfMatrices
+from isac_training.objectives.averaging import averaged_llr
+from isac_training.objectives.code_bound import CodeBound, codeword_positions, lightest_codewords
+from isac_training.objectives.sidelobes import bodies
 from isac_training.symbols import gray_qam, labels_of
 from streams import random_bits, random_symbols
 
@@ -44,15 +44,18 @@ def test_bodies_acf_and_pslr_equal_the_kernels(acf, oversampling):
         {"acf": "periodic", "oversampling": 2},
         {"window": "hamming", "oversampling": 4},
         {"window": "hann", "lags": (3, 20)},
+        {"oversampling": 3},
+        {"acf": "periodic", "oversampling": 7, "lags": (5, 5)},
     ],
 )
 def test_the_mappers_matrices_give_the_measured_acf(measure):
     sidelobes, symbols = Sidelobes(64, **measure), torch.from_numpy(random_symbols((5, 64)))
-    matrices = SidelobeMatrices(sidelobes).requires_grad_(False)
-    spectra = matrices.spectra(torch.view_as_real(symbols).permute(2, 1, 0).contiguous())
-    parts = zip(matrices.pairs(), spectra, strict=True)
-    acf = torch.complex(*sum(to @ bins.square().sum(0) for (to, _), bins in parts).chunk(2)).T
-    expected = sidelobes.acf(symbols)[:, sidelobes.lags]
+    matrices = AcfMatrices(sidelobes, 1).requires_grad_(False)
+    planes = torch.view_as_real(symbols).permute(2, 1, 0).contiguous()
+    acf = torch.complex(*matrices.acf(matrices.spectra(planes)).chunk(2, 1)).flatten(0, 1).T
+    lags = matrices.lags.long().flatten()
+    assert sorted(lags[lags > 0].tolist()) == list(sidelobes.lags)
+    expected = sidelobes.acf(symbols)[:, lags] * (lags > 0)
     peaks = acf.norm(dim=1, keepdim=True) / expected.norm(dim=1, keepdim=True)
     np.testing.assert_allclose(acf / peaks, expected, atol=1e-5)
 

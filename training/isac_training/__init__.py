@@ -12,10 +12,10 @@ from typing import Any
 _NAMES_BY_MODULE = {
     "channels": ("Awgn", "Rayleigh", "RayleighPerSample"),
     "loop": ("DivergedError", "train"),
-    "losses": ("JointLoss", "bhattacharyya", "cross_entropy"),
+    "objectives.losses": ("JointLoss", "bhattacharyya", "cross_entropy"),
     "recipe": ("Recipe",),
-    "sidelobes": ("Sidelobes", "papr_db"),
-    "trained": ("Trained",),
+    "objectives.sidelobes": ("Sidelobes", "papr_db"),
+    "saving.trained": ("Trained",),
 }
 _MODULE_BY_NAME = {name: module for module, names in _NAMES_BY_MODULE.items() for name in names}
 __all__ = sorted(_MODULE_BY_NAME)

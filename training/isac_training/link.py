@@ -5,10 +5,10 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 
-from .averaging import averaged_llr
-from .networks import Normalised, check_output
+from .networks.kinds import Normalised, check_output
+from .objectives.averaging import averaged_llr
+from .objectives.sidelobes import bodies
 from .recipe import Recipe
-from .sidelobes import bodies
 
 _MEASURING_SYMBOLS = 1 << 21
 _CHUNK_SYMBOLS = 1 << 15

@@ -10,19 +10,19 @@ import torch
 from torch import nn
 from tqdm import trange
 
-from .calibration import calibrate
 from .channels import CHANNELS
-from .code_bound import CodeBound
-from .decoder import train_decoder
-from .export import demapper_graph, mapper_graph
 from .link import Link
-from .losses import JointLoss
-from .networks import networks_of
+from .networks.kinds import networks_of
+from .objectives.code_bound import CodeBound
+from .objectives.losses import JointLoss
+from .objectives.sidelobes import Sidelobes
+from .phases.calibration import calibrate
+from .phases.decoder import train_decoder
+from .phases.warm_up import warm_up
 from .radio import behind_radio
 from .recipe import Recipe
-from .sidelobes import Sidelobes
-from .trained import Trained
-from .warm_up import warm_up
+from .saving.export import demapper_graph, mapper_graph
+from .saving.trained import Trained
 
 _SCORED_CARRIERS = 16
 _USELESS_BER = 0.3

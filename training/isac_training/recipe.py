@@ -50,7 +50,7 @@ class Recipe:
         kinds=("shaped",),
     )
     code_share: float = _setting(
-        0.3,
+        0.5,
         "with protected steps, how far the loss is about that code and not about any code",
         limits=(0, 0.9),
         kinds=("shaped",),
@@ -175,9 +175,13 @@ class Recipe:
         return self.kind == "shaped" and _is_steady(vars(self))
 
     @property
+    def default_snr_db(self) -> float:
+        return sum(self.snr_db) / 2
+
+    @property
     def noise_var(self) -> float:
-        """In the middle of the SNR range."""
-        return 10 ** (-sum(self.snr_db) / 20)
+        """At the default SNR."""
+        return 10 ** (-self.default_snr_db / 10)
 
     @property
     def has_own_measure(self) -> bool:

@@ -1,5 +1,6 @@
 """Runs mapper.onnx: bits to symbols."""
 
+import math
 from functools import lru_cache, partial
 
 import numpy as np
@@ -8,6 +9,8 @@ from numpy.typing import NDArray
 from .. import _native
 from .folder import ModelError, ModelFiles
 from .graph import Graph
+
+_VECTOR_FLOATS = 16
 
 
 def label_bits(bits_per_symbol: int) -> NDArray[np.uint8]:
@@ -19,8 +22,11 @@ def label_bits(bits_per_symbol: int) -> NDArray[np.uint8]:
 def _run(
     graph: Graph, bits: NDArray[np.uint8], snr_db: float, symbols: NDArray[np.complex64]
 ) -> None:
-    # Equal batches: a call for a small remainder would cost as much as some twenty pulses.
+    # Equal batches, since a call for a small remainder would cost as much as some thirty pulses.
+    # An odd number of whole vectors keeps a tensor's rows from sharing the cache's sets.
     size = len(bits) // max(1, round(len(bits) / graph.batch_pulses)) + 1
+    if size > _VECTOR_FLOATS:
+        size = (math.ceil(size / _VECTOR_FLOATS) | 1) * _VECTOR_FLOATS
     for start in range(0, len(bits), size):
         batch = bits[start : start + size]
         snr = np.full(len(batch), snr_db, np.float32)

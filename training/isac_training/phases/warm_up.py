@@ -8,9 +8,9 @@ import torch
 from torch.nn.functional import mse_loss
 from tqdm import trange
 
-from .link import Link, random_bits
-from .losses import cross_entropy
-from .symbols import gray_qam, labels_of
+from ..link import Link, random_bits
+from ..objectives.losses import cross_entropy
+from ..symbols import gray_qam, labels_of
 
 _PULSES = 64
 

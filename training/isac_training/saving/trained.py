@@ -13,13 +13,13 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 
+from ..link import chunk_sizes
+from ..networks.kinds import Normalised, is_symbolwise
+from ..objectives.sidelobes import Sidelobes, papr_db
+from ..recipe import Recipe
+from ..symbols import gray_qam, interleaver, label_bits, label_means
 from .export import demapper_graph, mapper_graph
 from .folder import staged
-from .link import chunk_sizes
-from .networks import Normalised, is_symbolwise
-from .recipe import Recipe
-from .sidelobes import Sidelobes, papr_db
-from .symbols import gray_qam, interleaver, label_bits, label_means
 
 _FIGURE_PULSES = 20_000
 _FIGURE_SYMBOLS = 64 * _FIGURE_PULSES
@@ -39,10 +39,6 @@ class Trained:
     own_parts: tuple[str, ...] = ()
     decoder_weights: dict[str, list[float]] | None = None
 
-    @property
-    def default_snr_db(self) -> float:
-        return sum(self.recipe.snr_db) / 2
-
     @cached_property
     @torch.no_grad()
     def _sample(self) -> tuple[Tensor, Tensor]:
@@ -53,7 +49,7 @@ class Trained:
             torch.randint(len(bits_of_label), (size, recipe.carriers), generator=generator)
             for size in chunk_sizes(recipe, _FIGURE_SYMBOLS // recipe.carriers)
         ]
-        snr_db = torch.full((len(labels[0]),), self.default_snr_db)
+        snr_db = torch.full((len(labels[0]),), recipe.default_snr_db)
         symbols = [self.mapper(bits_of_label[chunk].flatten(1), snr_db) for chunk in labels]
         return torch.cat(labels), torch.cat(symbols).contiguous()
 
@@ -118,7 +114,7 @@ class Trained:
         recipe, centres = self.recipe, self.centres()
         own_networks = {"mapper", "demapper"} & set(self.own_parts)
         conditioned = recipe.kind == "lookup" or own_networks
-        low, high = recipe.snr_db if conditioned else (self.default_snr_db,) * 2
+        low, high = recipe.snr_db if conditioned else (recipe.default_snr_db,) * 2
         words = ["gr_isac", "train", name, *recipe.options()]
         command = shlex.join(words + (["--description", description] if description else []))
         if self.own_parts:
@@ -129,7 +125,7 @@ class Trained:
             **({"description": description} if description else {}),
             "carriers": recipe.carriers,
             "bits_per_symbol": recipe.bits_per_symbol,
-            "snr_db": {"min": low, "max": high, "default": self.default_snr_db},
+            "snr_db": {"min": low, "max": high, "default": recipe.default_snr_db},
             "symbolwise": {
                 "mapper": is_symbolwise(self.mapper),
                 "demapper": is_symbolwise(self.demapper),

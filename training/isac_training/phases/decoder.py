@@ -11,9 +11,9 @@ import torch
 from torch import Tensor, nn
 from tqdm import trange
 
-from .code_bound import FROZEN, N
-from .link import Link, random_bits
-from .symbols import interleaver
+from ..link import Link, random_bits
+from ..objectives.code_bound import FROZEN, N
+from ..symbols import interleaver
 
 MAX_WEIGHT = 4.0
 
@@ -122,7 +122,7 @@ def fit(
 
 def train_decoder(link: Link, progress: bool = False) -> list[float]:
     """The weights for the LLRs of a settled link, at its default operating point."""
-    draw = partial(_agreement, link, sum(link.recipe.snr_db) / 2)
+    draw = partial(_agreement, link, link.recipe.default_snr_db)
     snr_db = 30.0
     while snr_db > -10 and (draw(snr_db) < 0).float().mean() < _RAW_BER:
         snr_db -= 0.5

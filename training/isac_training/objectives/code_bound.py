@@ -5,7 +5,7 @@ from functools import cache
 import torch
 from torch import Tensor, nn
 
-from .symbols import interleaver
+from ..symbols import interleaver
 
 N = 64
 # The least reliable positions of TS 38.212.

@@ -3,11 +3,11 @@
 import torch
 from torch import Tensor, nn
 
+from ..objectives.sidelobes import Sidelobes
+from ..recipe import Recipe
 from .mixture import MixtureDemapper
 from .paper import BlockDemapper, BlockMapper, LookupDemapper, LookupMapper
-from .recipe import Recipe
-from .shaped import ShapedMapper
-from .sidelobes import Sidelobes
+from .shaped.mapper import ShapedMapper
 
 
 def check_output(part: str, output: object, shape: tuple[int, ...], dtype: torch.dtype) -> None:

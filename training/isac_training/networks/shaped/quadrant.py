@@ -3,7 +3,7 @@
 import torch
 from torch import Tensor, nn
 
-from .symbols import gray_qam, label_bits
+from ...symbols import gray_qam, label_bits
 
 
 class Quadrant(nn.Module):
@@ -14,7 +14,8 @@ class Quadrant(nn.Module):
     """
 
     points: Tensor
-    sign_weights: Tensor
+    sign_rows: Tensor
+    point_rows: Tensor
     point_weights: Tensor
     point_bias: Tensor
 
@@ -23,22 +24,25 @@ class Quadrant(nn.Module):
         self.bits_per_symbol, self.carriers = bits_per_symbol, carriers
         qam, bits = gray_qam(bits_per_symbol), label_bits(bits_per_symbol)
         self.labels = (qam > 0).all(1).nonzero()[:, 0]
-        first_imaginary = (bits_per_symbol + 1) // 2
-        sign_bits = torch.eye(bits_per_symbol)[[0, first_imaginary]]
-        is_magnitude = 1 - sign_bits.sum(0)
-        patterns = bits[self.labels] * is_magnitude
+        sign_bits = [0, (bits_per_symbol + 1) // 2]
+        # QPSK has no other bits. A weight of zero on any one then picks its only point.
+        point_bits = [bit for bit in range(bits_per_symbol) if bit not in sign_bits]
+        patterns = bits[self.labels][:, point_bits]
+        rows = torch.arange(carriers * bits_per_symbol).view(carriers, -1).T
         self.register_buffer("points", qam[self.labels].T.contiguous())
-        self.register_buffer("sign_weights", 2 * sign_bits)
+        self.register_buffer("sign_rows", rows[sign_bits].flatten())
+        self.register_buffer("point_rows", rows[point_bits or [0]].flatten())
         # One for a point's own bits, and zero or less for any others.
-        self.register_buffer("point_weights", 2 * patterns - is_magnitude)
+        self.register_buffer("point_weights", 2 * patterns - 1 if point_bits else torch.zeros(1, 1))
         self.register_buffer("point_bias", 1 - patterns.sum(1, keepdim=True))
 
     def forward(self, bits: Tensor) -> tuple[Tensor, Tensor]:
-        """Bits [P, B] → signs [2, N × P] and points, one-hot [points, N × P].
-
-        Multiplying a table [D, points] by the latter looks it up.
-        """
-        planes = bits.T.reshape(self.carriers, self.bits_per_symbol, -1).transpose(0, 1)
-        planes = planes.reshape(self.bits_per_symbol, -1)
-        signs = self.sign_weights @ planes - 1.0
+        """Bits [P, B] → signs [2, N, P] and points, one-hot [points, N × P]."""
+        rows = bits.T
+        signs = 2 * rows.index_select(0, self.sign_rows).view(2, self.carriers, -1) - 1
+        planes = rows.index_select(0, self.point_rows).view(self.point_weights.shape[1], -1)
         return signs, (self.point_weights @ planes + self.point_bias).relu()
+
+    def look_up(self, table: Tensor, one_hot: Tensor) -> Tensor:
+        """A table for either axis [2, points] → [2, N, P]."""
+        return (table @ one_hot).view(2, self.carriers, -1)

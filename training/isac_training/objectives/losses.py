@@ -3,7 +3,7 @@
 from torch import Tensor, nn
 from torch.nn.functional import binary_cross_entropy_with_logits
 
-from .networks import check_output
+from ..networks.kinds import check_output
 
 # A few very wrong LLRs must not drown the gradient of a whole batch.
 _MAX_EXPONENT = 4.0
@@ -20,9 +20,8 @@ def bhattacharyya(bits: Tensor, llr: Tensor) -> Tensor:
     Its d-th power bounds the chance of mistaking a codeword for one that differs in d bits.
     """
     exponent = (0.5 - bits) * llr
-    return (exponent.clamp(max=_MAX_EXPONENT).exp() * (1 + (exponent - _MAX_EXPONENT).relu())).mean(
-        1
-    )
+    risk = exponent.clamp(max=_MAX_EXPONENT).exp() * (1 + (exponent - _MAX_EXPONENT).relu())
+    return risk.mean(1)
 
 
 class JointLoss(nn.Module):

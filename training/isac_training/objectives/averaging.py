@@ -5,8 +5,8 @@ import math
 import torch
 from torch import Tensor
 
-from .mixture import MixtureDemapper
-from .symbols import labels_of
+from ..networks.mixture import MixtureDemapper
+from ..symbols import labels_of
 
 # In standard deviations of the noise along one axis.
 _RECEIVED_STEP, _RECEIVED_MARGIN = 0.8, 5.0

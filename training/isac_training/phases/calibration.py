@@ -9,8 +9,8 @@ from typing import Any
 import torch
 from tqdm import trange
 
-from .recipe import Recipe
-from .symbols import label_bits
+from ..recipe import Recipe
+from ..symbols import label_bits
 
 _TABLES = 64
 _SYMBOLS_PER_TABLE = 16
@@ -39,9 +39,8 @@ def calibrate(mapper: Any, demapper: Any, recipe: Recipe, progress: bool) -> Non
             spread = (noise_var[..., None] / 2 + 0.02).sqrt()
             received = tables.gather(1, labels) + spread * torch.randn(*shape, 2, device=device)
             log_likelihoods = -torch.cdist(received, tables).square() / noise_var[..., None]
-            exact = log_likelihoods[..., ones].logsumexp(3) - log_likelihoods[..., zeros].logsumexp(
-                3
-            )
+            if_one, if_zero = (log_likelihoods[..., each].logsumexp(3) for each in (ones, zeros))
+            exact = if_one - if_zero
             tolerance = (
                 demapper.llr_scale(noise_var)[..., None].sqrt()
                 * (1 + exact.abs() / _SURE_LLR).sqrt()

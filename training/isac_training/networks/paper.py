@@ -3,7 +3,7 @@
 import torch
 from torch import Tensor, nn
 
-from .symbols import labels_of
+from ..symbols import labels_of
 
 _HIDDEN = 128
 _BLOCK_SYMBOLS = 16

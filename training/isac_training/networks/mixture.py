@@ -3,7 +3,7 @@
 import torch
 from torch import Tensor, nn
 
-from .symbols import bit_llrs, label_bits, label_means, labels_of
+from ..symbols import bit_llrs, label_bits, label_means, labels_of
 
 
 class MixtureDemapper(nn.Module):

@@ -6,7 +6,7 @@ import torch
 from torch import Tensor, nn
 from torch.fft import fft, ifft
 
-from .symbols import power
+from ..symbols import power
 
 _COSINE_WINDOWS = {"none": 1.0, "hann": 0.5, "hamming": 0.54}
 

@@ -9,13 +9,15 @@ from contextlib import contextmanager, redirect_stderr, redirect_stdout
 from typing import Any
 
 import torch
+from onnxscript.optimizer import optimize
 from torch import nn
 
-from .recipe import Recipe
+from ..recipe import Recipe
 
 _OPSET = 18
 # Any number will do, but for 0 and 1, which the exporter takes for constants.
 _EXAMPLE_PULSES = 3
+_MAX_FOLDED = 1 << 20  # elements
 
 
 def mapper_graph(mapper: nn.Module, recipe: Recipe) -> bytes:
@@ -53,6 +55,8 @@ def _to_onnx(
         cause = str(error.__cause__ or error).strip().splitlines()[0]
         raise RuntimeError(f"cannot export the {part} to ONNX: {cause}") from error
     assert program is not None
+    # Constants are not folded when a graph loads, and the exporter folds only small ones.
+    optimize(program.model, input_size_limit=_MAX_FOLDED, output_size_limit=_MAX_FOLDED)
     model = program.model_proto
     _strip_notes(model)
     return model.SerializeToString(deterministic=True)

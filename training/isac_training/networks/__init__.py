@@ -1,0 +1,1 @@
+"""The mappers and demappers of each kind."""

@@ -1,0 +1,1 @@
+"""The shaped mapper and its parts."""

@@ -1,0 +1,1 @@
+"""What may come before and after the joint training."""
