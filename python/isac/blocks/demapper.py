@@ -6,7 +6,8 @@ import numpy as np
 import pmt
 from numpy.typing import NDArray
 
-from .model_block import MODEL_TAG, ModelBlock, ModelSource, Setting
+from ..model import ModelSource
+from .model_block import MODEL_TAG, ModelBlock, Setting
 from .model_tag import tagged_setting
 
 

@@ -5,7 +5,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from .model_block import MODEL_TAG, ModelBlock, ModelSource, Setting
+from ..model import ModelSource
+from .model_block import MODEL_TAG, ModelBlock, Setting
 from .model_tag import tag_value
 
 

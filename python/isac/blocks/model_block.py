@@ -1,6 +1,5 @@
 """What `mapper` and `ae_demapper` share: a model that can change while the flowgraph runs."""
 
-import os
 import threading
 from collections.abc import Sequence
 from typing import Any, NamedTuple
@@ -9,9 +8,8 @@ import pmt
 from gnuradio import gr
 from numpy.typing import NDArray
 
-from ..model import Model, ModelError
+from ..model import Model, ModelError, ModelSource
 
-ModelSource = Model | str | os.PathLike[str]
 MODEL_TAG = pmt.intern("isac_model")
 CONTROL_PORT = pmt.intern("control")
 BATCH_SYMBOLS = 1 << 16  # a call into Python costs as much as thousands of symbols

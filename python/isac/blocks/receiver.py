@@ -6,10 +6,11 @@ from typing import Any
 from gnuradio import gr
 
 from .. import _native
+from ..link.catalogue import Catalogue
 from ..link.frames import format_or_default
-from ..link.models import Catalogue, ModelSource
 from ..link.receiving import DEFAULT_SAMPLE_RATE, KnowsModels
 from ..link.waiting import slices
+from ..model import ModelSource
 from .ports import export_output
 
 

@@ -7,9 +7,9 @@ from gnuradio import gr
 
 from .. import _native
 from ..link.frames import DEFAULT_AMPLITUDE, Payload, format_or_default, payload_bytes
-from ..link.models import ModelSource, link_model, load
+from ..link.models import link_model, load
 from ..link.waiting import slices
-from ..model import Model
+from ..model import Model, ModelSource
 from .ports import export_input
 
 _UNCHANGED: Any = object()  # None already means a model's default operating point

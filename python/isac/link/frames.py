@@ -8,9 +8,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .. import _native
-from ..model import Model
+from ..model import Model, ModelSource
 from ..ofdm import ofdm_modulate
-from .models import ModelSource, link_model, load
+from .models import link_model, load
 
 MAX_PACKET_BYTES: int = _native.MAX_PACKET_BYTES
 DEFAULT_AMPLITUDE = 0.2  # 14 dB below full scale: a peak reaches it once in 10¹¹ samples

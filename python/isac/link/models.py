@@ -1,7 +1,6 @@
-"""Finds the model that a header names, and hands models to the link's kernels."""
+"""Loads models, and hands them to the link's kernels."""
 
 import os
-from collections.abc import Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor, wait
 from functools import lru_cache, partial
 from pathlib import Path
@@ -11,13 +10,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .. import _native
-from ..model import Model, ModelError
+from ..model import Model, ModelError, ModelSource
 from ..model.constellations import BASELINES
 from ..model.folder import SHIPPED, ModelFiles, read_folder, shipped_models
-from ..model.graph import check_provider
 
-ModelSource = Model | str | os.PathLike[str]
-RETIRED = SHIPPED.with_name("retired")
 CHECKSUM_DIGITS = 8
 MOST_MAPPER_THREADS = 4
 LEAST_SYMBOLS_PER_THREAD = 1 << 13
@@ -28,13 +24,13 @@ def short_checksum(model: Model | ModelFiles) -> str:
 
 
 @lru_cache(64)
-def _installed(folder: Path, name: str, provider: str) -> Model:
+def installed(folder: Path, name: str, provider: str) -> Model:
     """One for the process, so that all its receivers share the demapper's tables."""
     return Model(read_folder(folder, name), provider)
 
 
 @lru_cache(64)
-def _baseline(name: str, carriers: int, provider: str) -> Model:
+def baseline(name: str, carriers: int, provider: str) -> Model:
     return Model(Model.baseline(name, carriers).files, provider)
 
 
@@ -43,9 +39,9 @@ def load(source: ModelSource, carriers: int, provider: str = "cpu") -> Model:
     if isinstance(source, Model):
         model = source
     elif isinstance(source, str) and carriers != 64 and source.lower() in BASELINES:
-        model = _baseline(source.lower(), carriers, provider)
+        model = baseline(source.lower(), carriers, provider)
     elif source in shipped_models() and not Path(source).exists():
-        model = _installed(SHIPPED / source, str(source), provider)
+        model = installed(SHIPPED / source, str(source), provider)
     else:
         model = Model.load(source, provider)
     if model.carriers != carriers:
@@ -111,72 +107,3 @@ def prepare(model: Model, snr_db: float | None) -> None:
     llr = np.empty((len(steps), model.bits_per_pulse), np.float32)
     point = model.operating_point(_native.OperatingPoint(snr_db).snr_db)
     model.demapping.run(np.zeros(variances.shape, np.complex64), variances, point, llr, True)
-
-
-def _expand(source: ModelSource) -> list[ModelSource]:
-    """A folder that is no model itself stands for the models in it."""
-    if isinstance(source, Model) or source in shipped_models():
-        return [source]
-    inside = sorted(Path(source).expanduser().glob("*/model.json"))
-    is_model = (Path(source).expanduser() / "model.json").exists()
-    return [source] if is_model or not inside else [path.parent for path in inside]
-
-
-def _installed_folders() -> Iterator[tuple[Path, str]]:
-    yield from ((SHIPPED / name, name) for name in shipped_models())
-    for path in sorted(RETIRED.glob("*/model.json")):
-        yield path.parent, f"retired/{path.parent.name}"
-
-
-@lru_cache(64)
-def _checksum_in(folder: Path) -> str:
-    return short_checksum(read_folder(folder, folder.name))
-
-
-class Catalogue:
-    """The models that a receiver knows: the user's own, then shipped, retired and baseline ones."""
-
-    def __init__(
-        self, sources: ModelSource | Iterable[ModelSource], carriers: int, provider: str
-    ) -> None:
-        check_provider(provider)
-        self._carriers = carriers
-        self._provider = provider
-        self._loaded: dict[str, Model] = {}
-        self._folders: dict[str, tuple[Path, str]] = {}
-        self._baseline_sizes: set[int] = set()
-        for folder, name in _installed_folders():
-            self._folders.setdefault(_checksum_in(folder), (folder, name))
-        is_one = isinstance(sources, Model | str | os.PathLike)
-        for source in [sources] if is_one else sources:  # type: ignore[list-item,union-attr]
-            for each in _expand(source):  # type: ignore[arg-type]
-                self.add(each)
-
-    def add(self, source: ModelSource) -> Model:
-        model = load(source, self._carriers, self._provider)
-        known = self._loaded.setdefault(short_checksum(model), model)
-        if (known.checksum, known.interleaver) != (model.checksum, model.interleaver):
-            raise ModelError(
-                f"a header cannot tell {model.name} from {known.name}: they differ, but the "
-                f"checksums of both begin with {short_checksum(model)}"
-            )
-        return known
-
-    def find(self, checksum: str, bits_per_symbol: int | None = None) -> Model | None:
-        if checksum in self._folders and checksum not in self._loaded:
-            self._loaded[checksum] = _installed(*self._folders[checksum], self._provider)
-        if checksum not in self._loaded and bits_per_symbol is not None:
-            self._add_baselines(bits_per_symbol)
-        return self._loaded.get(checksum)
-
-    def for_header(self, header: Any) -> Any:
-        model = self.find(header.checksum, header.bits_per_symbol)
-        return None if model is None else link_model(model, header.point.snr_db)
-
-    def _add_baselines(self, bits_per_symbol: int) -> None:
-        if bits_per_symbol not in self._baseline_sizes:
-            self._baseline_sizes.add(bits_per_symbol)
-            for name, points in BASELINES.items():
-                if len(points()) == 2**bits_per_symbol:
-                    model = _baseline(name, self._carriers, self._provider)
-                    self._loaded.setdefault(short_checksum(model), model)

@@ -8,9 +8,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from .. import _native
-from ..model import Model, ModelError
+from ..model import Model, ModelError, ModelSource
+from .catalogue import Catalogue
 from .frames import format_or_default
-from .models import Catalogue, ModelSource, prepare
+from .models import prepare
 
 ReceivedFrame = _native.ReceivedFrame
 DEFAULT_SAMPLE_RATE = 20e6

@@ -190,3 +190,6 @@ class Model:
     def deinterleave(self, llr: ArrayLike) -> NDArray[np.float32]:
         """Puts the LLRs [P, B] of `demap` back into the order of the coded bits."""
         return self._deinterleave(llr)
+
+
+ModelSource = Model | str | os.PathLike[str]
