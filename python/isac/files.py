@@ -46,7 +46,7 @@ def scratch_beside(path: Path) -> Iterator[Path]:
 @contextmanager
 def replacing(path: str | os.PathLike[str]) -> Iterator[Path]:
     """A scratch file that takes the place of `path` once it is whole."""
-    target = Path(path)
+    target = Path(path).expanduser()
     with scratch_beside(target) as scratch:
         yield scratch / target.name
         (scratch / target.name).replace(target)

@@ -1,5 +1,6 @@
 """`transmit` and `receive` on the fake device."""
 
+import contextlib
 import json
 import re
 import subprocess
@@ -101,12 +102,29 @@ def test_a_receiver_that_hears_nothing_ends_and_keeps_its_recording(tmp_path):
 
 
 @pytest.mark.parametrize(
+    ("words", "outcome"),
+    [
+        ("check --tx-gain 58 --duration 0.01 --model", "the set-up works"),
+        ("receive --duration 0.01 --out never --expect", "packets: 0 good"),
+        ("radar --tx-gain 60 --dwell-pulses 200 --seconds 0.001 --model", "dwells: "),
+    ],
+)
+@isolated
+def test_a_radio_takes_its_carriers_from_the_model(tmp_path, words, outcome):
+    isac.Model.baseline("qpsk", carriers=128).save(tmp_path / "wide")
+    radio = "--usrp", device(tmp_path), "--freq", "2.45G"
+    with contextlib.chdir(tmp_path):
+        _, printed, said = gr_isac(*words.split(), "wide", *radio)
+    assert outcome in printed + said
+
+
+@pytest.mark.parametrize(
     ("words", "error"),
     [
         (["--usrp", "type=fake"], "--usrp needs --freq"),
         (["--usrp", "type=b200", "--freq", "1G"], "no USRP found for 'type=b200'"),
         (["--usrp", "", "--freq", "1G"], "no USRP found;"),
-        (["--usrp", "type=fake", "--freq", "2.45"], "not at 0.000002 MHz"),
+        (["--usrp", "type=fake", "--freq", "2.45Hz"], "not at 0.000002 MHz"),
         (["--usrp", "type=fake", "--freq", "1G", "--lead-ms", "0"], "the lead must be"),
         (["--to", "x.sigmf-meta", "--gain", "3"], "--tx-gain needs --usrp"),
     ],

@@ -153,7 +153,7 @@ def test_a_write_that_fails_leaves_nothing():
     command = ["gr_isac", "transmit", "file", "--to", "x", "--model", "16qam"]
     result = subprocess.run(command, preexec_fn=limit, capture_output=True, text=True)
     assert (result.returncode, names()) == (1, ["file"])
-    assert "File too large: 'x.sigmf-data'" in result.stderr
+    assert "x.sigmf-data: File too large" in result.stderr
 
 
 @pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM])
@@ -168,13 +168,6 @@ def test_an_interrupted_transmission_leaves_nothing(stop):
 def test_standard_input_is_sent():
     subprocess.run(["gr_isac", "transmit", "-", "--to", "x"], input=DATA[:99], check=True)
     assert received() == DATA[:99]
-
-
-@pytest.mark.parametrize("text", ["915e6", "915M", "915m", "915MHz", "0.915GHz", "915000k"])
-def test_a_frequency_may_be_written_as_people_do(text):
-    transmitted(f"--model 16qam --freq {text}", b"")
-    with isac.Recording("x") as recording:
-        assert recording.frequency_hz == 915e6
 
 
 def test_a_prefix_that_the_receiver_was_not_told_of_is_suggested(capsys):

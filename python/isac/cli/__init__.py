@@ -4,14 +4,15 @@ Each command is a module here with `add_arguments(parser)` and `run(args)`. Only
 imported.
 """
 
-import argparse
 import gc
 import os
-import re
 import signal
 import sys
 from collections.abc import Sequence
 from importlib import import_module
+
+from ..version import VERSION
+from .parser import Parser
 
 COMMANDS: dict[str, str] = {
     "bench": "measure speed on this machine, beside GNU Radio's own blocks",
@@ -30,27 +31,35 @@ COMMANDS: dict[str, str] = {
 }
 
 
+def _cause(error: Exception) -> str:
+    if not isinstance(error, OSError) or not error.strerror:
+        return str(error)
+    name = error.filename2 or error.filename
+    return f"{name}: {error.strerror}" if name else error.strerror
+
+
 def main(argv: Sequence[str] | None = None) -> int:
     words = list(sys.argv[1:] if argv is None else argv)
-    parser = argparse.ArgumentParser(
-        prog="gr_isac", description="OFDM pulses that carry data and serve as a radar."
-    )
+    parser = Parser(prog="gr_isac", description="OFDM pulses that carry data and serve as a radar.")
+    parser.add_argument("--version", action="version", version=f"gr-isac {VERSION}")
     commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
     parsers = {
         name: commands.add_parser(name, help=summary, description=summary)
         for name, summary in COMMANDS.items()
     }
-    name = parser.parse_args(words[:1]).command
-    # Otherwise argparse takes a value such as -8M or -22:-18 for an option.
-    parsers[name]._negative_number_matcher = re.compile(r"-\.?\d")
+    name = parser.parse_args(words[:1] or ["--help"]).command
     os.environ.setdefault("GR_CONF_LOG_LOG_FILE", "stderr")  # stdout is for results
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # cleans up as after Ctrl-C
     try:
         command = import_module(f".{name}", __name__)
         command.add_arguments(parsers[name])
-        command.run(parser.parse_args(words))
+        command.run(parsers[name].parse_args(words[1:]))
+        sys.stdout.flush()
+    except BrokenPipeError:  # `| head` has seen enough; Python would flush once more at exit
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 128 + signal.SIGPIPE
     except (ValueError, OSError, RuntimeError, ImportError) as error:
-        print(f"gr_isac {name}: {error}", file=sys.stderr)
+        print(f"gr_isac {name}: {_cause(error)}", file=sys.stderr)
         return 1
     except KeyboardInterrupt:
         gc.freeze()  # collecting torch's objects on the way out would take most of a second

@@ -26,6 +26,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> None:
     if not 0 < args.duration <= LONGEST_S:
         raise ValueError(f"--duration must be above 0 and at most {LONGEST_S}, not {args.duration}")
+    link_options.follow_model(args, args.model)
     format = link_options.pulse_format(args)
     model = load(args.model, format.carriers)
     with radio_options.opened(args, format, transmit=True, receive=True, report=False) as radios:

@@ -1,25 +1,33 @@
 """Options that the commands at both ends of the link share."""
 
 import argparse
+import re
 from typing import Any
 
 from .._native import PulseFormat
 from ..link.frames import air_format
+from ..model import Model
 from ..recordings.metadata import GEOMETRY
+
+LEAST_BARE_HZ = 10_000
+EXPONENTS = {"": "", "k": "e3", "m": "e6", "g": "e9"}
 
 
 def hertz(text: str) -> float:
-    """Such as 2.45e9, 2.45G or 2.45GHz. Nobody tunes in millihertz, so 915m is 915M."""
-    number = text.lower().removesuffix("hz")
-    for prefix, exponent in (("k", "e3"), ("m", "e6"), ("g", "e9")):
-        if number.endswith(prefix):
-            number = number.removesuffix(prefix).rstrip() + exponent
-    return float(number)
+    """Such as 2.45e9, 2.45G, 2.45GHz or 20MS/s. Nobody tunes in millihertz, so 915m is 915M."""
+    parts = re.fullmatch(r"\s*([-+.\de_]+)\s*([kmg]?)(hz|s/s|sps)?\s*", text.lower())
+    try:
+        value = float(parts[1] + EXPONENTS[parts[2]] if parts else "")
+    except ValueError:
+        raise argparse.ArgumentTypeError(f"{text!r} is not like 2.45G, 915MHz or 20e6") from None
+    if parts and not (parts[2] or parts[3]) and 0 < abs(value) < LEAST_BARE_HZ:
+        raise argparse.ArgumentTypeError(f"{text} needs a unit: {text}M, {text}G or {text}Hz")
+    return value
 
 
 def add_geometry(parser: argparse.ArgumentParser, description: str) -> None:
     add = parser.add_argument_group("pulse geometry", description).add_argument
-    add("--carriers", type=int, metavar="N", help="(default: 64)")
+    add("--carriers", type=int, metavar="N", help="(default: the model's, or 64)")
     add("--guard", type=int, metavar="N", help="samples before oversampling (default: 16)")
     add(
         "--cyclic-prefix",
@@ -43,3 +51,9 @@ def pulse_format(
         if abs(value) >= 2**31:
             raise ValueError(f"{name} cannot be {value}")
     return stated or air_format(**defaults | given)
+
+
+def follow_model(args: argparse.Namespace, model: str) -> None:
+    """Makes the model's number of carriers the default of --carriers."""
+    if args.carriers is None:
+        args.carriers = Model.load(model).carriers

@@ -10,6 +10,7 @@ from .._native import PulseFormat
 from ..arrays import Samples
 from ..blocks.loopback import ECHO_AMPLITUDES_BY_CELL, Loopback
 from ..display.table import format_table
+from ..evaluation.scheme import reference_name
 from ..link.models import load
 from ..model import Model
 from ..ofdm import ofdm_modulate
@@ -29,7 +30,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         nargs="+",
         action="extend",
         metavar="MODEL",
-        help="shipped names or folders to compare with 16qam (default: balanced)",
+        help="shipped names or folders to compare with the first one's QAM (default: balanced)",
     )
     add("--snr-db", type=float, default=10.5, help="the channel's Es/N0 (default: 10.5)")
     add(
@@ -83,7 +84,7 @@ def _measure(model: Model, args: argparse.Namespace) -> dict[str, str]:
     elapsed_s = time.perf_counter() - start_s
     pslr, bits = graph.pslr.statistics(), graph.ber.bits()
     return {
-        "model": model.name,
+        "model": Path(model.name).name,
         "BER": f"{graph.ber.errors() / bits:.1e}",
         "bit errors": f"{graph.ber.errors():,}",
         "mean PSLR dB": f"{pslr.mean_db:.2f}",
@@ -93,11 +94,14 @@ def _measure(model: Model, args: argparse.Namespace) -> dict[str, str]:
 
 
 def run(args: argparse.Namespace) -> None:
-    from ..display.plots.loopback import ModelPulses, save_loopback_picture  # loads Matplotlib
+    from ..display.figure import check_picture  # these load Matplotlib
+    from ..display.plots.loopback import ModelPulses, save_loopback_picture
 
+    check_picture(args.picture)
     models = [Model.load(name, args.provider) for name in args.models or ["balanced"]]
-    if all(model.name != "16qam" for model in models):
-        models.append(load("16qam", models[0].carriers))
+    reference = reference_name(models[0].bits_per_symbol)
+    if reference and all(model.name != reference for model in models):
+        models.append(load(reference, models[0].carriers))
     # The short runs come first, so that a bad option or path shows at once.
     recorded = [ModelPulses(model.name, *_record(model, args)) for model in models]
     save_loopback_picture(

@@ -73,6 +73,8 @@ def _row(model: Model, with_command: bool) -> dict[str, str]:
 
 
 def run(args: argparse.Namespace) -> None:
+    if args.output and not args.make:
+        raise ValueError("--output needs --make")
     if args.compare:
         from ..evaluation.comparison import compare_models
 

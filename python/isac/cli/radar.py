@@ -17,7 +17,8 @@ from ..sensing.sources.faults import FaultScreen
 from ..sensing.sources.recorded import received, recorded
 from ..sensing.sources.source import Source
 from . import link_options, radar_radio, radio_options
-from .radar_output import Printer, check_plot
+from .parser import path_or_dash
+from .radar_output import Printer
 
 QUEUED_DWELLS = 8
 SIMULATED_S = 0.24
@@ -33,7 +34,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--bistatic", action="store_true", help="only listen to another radio, by --usrp or --rx")
     add("--freq", type=link_options.hertz, help="a radio's carrier frequency, such as 5.8G")
     add("--rate", type=link_options.hertz, help="a radio's samples a second (default: 20M)")
-    add("--send", type=Path, metavar="FILE", help="for the radio's pulses to carry")
+    add("--send", type=path_or_dash, metavar="FILE", help="for the radio's pulses to carry")
     add("--repeat", type=int, metavar="N", help="passes over that file (default: 1)")
     add(
         "--seconds",
@@ -181,7 +182,11 @@ def _bistatic(args: argparse.Namespace, source: Source) -> Dwell:
 def run(args: argparse.Namespace) -> None:
     _check_options(args)
     if args.plot:
-        check_plot(args.plot)
+        from ..display.figure import check_picture  # loads Matplotlib
+
+        check_picture(args.plot)
+    if args.usrp is not None:
+        link_options.follow_model(args, args.model)
     with _source(args) as source:
         shown = (_bistatic if args.bistatic else _monostatic)(args, source)
     if args.plot:

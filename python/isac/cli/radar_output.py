@@ -1,11 +1,9 @@
-"""What `gr_isac radar` prints, and the check of where it will plot."""
+"""What `gr_isac radar` prints."""
 
 import json
 import sys
 from collections.abc import Iterator
-from pathlib import Path
 
-from ..files import scratch_beside
 from ..sensing.dwell import Detection, Dwell
 from ..sensing.settings import RadarSettings
 
@@ -20,15 +18,6 @@ def _line(found: Detection, as_json: bool) -> str:
             f"{found.snr_db:6.1f}"
         )
     return json.dumps({name: round(getattr(found, name), n) for name, n in JSON_DIGITS.items()})
-
-
-def check_plot(path: Path) -> None:
-    from matplotlib.backend_bases import FigureCanvasBase
-
-    if path.suffix[1:].lower() not in FigureCanvasBase.get_supported_filetypes():
-        raise ValueError(f"--plot needs a picture's name, such as map.png, not {path}")
-    with scratch_beside(path):
-        pass
 
 
 class Printer:

@@ -17,6 +17,7 @@ from ..transfer import FileAssembler, IncompleteFile
 from ..transfer.flowgraphs import running
 from ..transfer.tally import FrameTally
 from . import link_options, radio_options
+from .parser import path_or_dash
 
 QUEUE_FRAMES = 256
 NOTHING_HEARD = (
@@ -36,7 +37,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="X.sigmf-meta, an archive, or a raw file with --rate",
     )
     origin.add_argument("--usrp", metavar="ARGS", help=radio_options.USRP_HELP)
-    add("--out", type=Path, required=True, metavar="FILE", help="written only if all of it arrived")
+    add(
+        "--out",
+        type=path_or_dash,
+        required=True,
+        metavar="FILE",
+        help="written only if all of it arrived; - for standard output",
+    )
     add("--overwrite", action="store_true", help="replace a file that is there")
     add("--file", default="", metavar="ID", help="one of several files: the start of its SHA-256")
     add(
@@ -67,13 +74,21 @@ class Source(NamedTuple):
 
     blocks: list[Any]
     rate_hz: float
-    pulse_format: PulseFormat | None
+    pulse_format: PulseFormat
     samples: int | None
+
+
+def _format(args: argparse.Namespace, stated: PulseFormat | None = None) -> PulseFormat:
+    """Where no recording states the carriers, a model that the user named does."""
+    named = [name for name in args.models if Path(name, "model.json").expanduser().is_file()]
+    if not stated and (args.expect or named):
+        link_options.follow_model(args, args.expect or named[0])
+    return link_options.pulse_format(args, stated)
 
 
 @contextmanager
 def _radio_source(args: argparse.Namespace) -> Iterator[Source]:
-    format = link_options.pulse_format(args)
+    format = _format(args)
     args.rx_channel = args.rx_channel or args.channel
     with radio_options.opened(args, format, transmit=False, receive=True) as radios:
         if args.duration is not None:
@@ -94,12 +109,14 @@ def _source(args: argparse.Namespace) -> Iterator[Source]:
         if args.out.exists() and any(map(args.out.samefile, recording.files)):
             raise ValueError(f"--out would replace the recording, {args.out}")
         blocks = [recording_source(recording)]
-        yield Source(blocks, recording.rate_hz, recording.pulse_format, recording.samples)
+        yield Source(
+            blocks, recording.rate_hz, _format(args, recording.pulse_format), recording.samples
+        )
 
 
 def _listen(args: argparse.Namespace, source: Source, assembler: FileAssembler) -> FrameTally:
     listener = receiver(
-        link_options.pulse_format(args, source.pulse_format),
+        source.pulse_format,
         models=args.models,
         sample_rate=source.rate_hz,
         list_size=args.list_size,
@@ -129,13 +146,17 @@ def _listen(args: argparse.Namespace, source: Source, assembler: FileAssembler) 
 
 def run(args: argparse.Namespace) -> None:
     origin = _source if args.usrp is None else _radio_source
+    report = sys.stderr if str(args.out) == "-" else sys.stdout
     with origin(args) as source, FileAssembler(args.out, args.file, args.overwrite) as assembler:
         tally = _listen(args, source, assembler)
-        print(tally.summary(assembler.duplicates, assembler.other_packets), flush=True)
+        print(tally.summary(assembler.duplicates, assembler.other_packets), file=report, flush=True)
         try:
             file = assembler.finish()
         except IncompleteFile as error:
             is_silent = args.usrp is not None and not tally.models and not tally.unknown_checksums
             advice = [NOTHING_HEARD] if is_silent else tally.advice()
             raise IncompleteFile("\n".join([str(error), *advice])) from None
-    print(f"wrote {args.out}: file {file.name}, {file.file_bytes:,} bytes, SHA-256 checked")
+    print(
+        f"wrote {assembler.out}: file {file.name}, {file.file_bytes:,} bytes, SHA-256 checked",
+        file=report,
+    )

@@ -20,13 +20,14 @@ from ..recordings import RecordingWriter, recording_sink
 from ..transfer import FilePackets
 from ..transfer.flowgraphs import send_packets
 from . import link_options, radio_options
+from .parser import path_or_dash
 
 QUEUE_BYTES = 1 << 19
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
-    add("file", type=Path, metavar="FILE", help="what to send; - for standard input")
+    add("file", type=path_or_dash, metavar="FILE", help="what to send; - for standard input")
     destination = parser.add_mutually_exclusive_group(required=True)
     destination.add_argument("--to", type=Path, metavar="X.sigmf-meta", help="a recording to write")
     destination.add_argument("--usrp", metavar="ARGS", help=radio_options.USRP_HELP)

@@ -3,15 +3,17 @@
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
+from pathlib import Path
 from typing import Any
 
 import matplotlib
 import numpy as np
+from matplotlib.backend_bases import FigureCanvasBase
 from matplotlib.figure import Figure
 from matplotlib.rcsetup import cycler
 from numpy.typing import ArrayLike, NDArray
 
-from ..files import replacing
+from ..files import check_free, check_writable, replacing
 from .table import printable
 
 # Okabe and Ito's palette, which stays distinct under colour blindness.
@@ -51,6 +53,14 @@ def rate_bars(rates: ArrayLike, low: ArrayLike, high: ArrayLike) -> NDArray[np.f
     """Intervals as `errorbar` takes them. None goes so far down that it flattens a log plot."""
     rates = np.asarray(rates, np.float64)
     return np.maximum([rates - np.maximum(low, rates / 50), high - rates], 0)
+
+
+def check_picture(path: Path) -> None:
+    """Raises now, and not after the work, if no picture can be saved under that name."""
+    if path.suffix[1:].lower() not in FigureCanvasBase.get_supported_filetypes():
+        raise ValueError(f"a picture needs a name such as x.png, x.pdf or x.svg, not {path}")
+    check_free(path, overwrite=True)
+    check_writable(path.parent)
 
 
 @contextmanager

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
+from ..display.figure import check_picture
 from ..display.plots.gain_price import Tradeoff, plot_gain_price
 from ..display.table import format_table, number
 from ..display.tables.evaluation import notes, with_margin
-from ..files import check_writable
 from ..model import shipped_models
 from .evaluate import ModelLike, evaluate
 from .results import Result
@@ -49,9 +49,7 @@ def _row(result: Result, faded: Result) -> dict[str, str]:
 def compare_models(models: Sequence[ModelLike], plot: Path, **options: Any) -> str:
     """Writes the plot and returns the table, in dB. No models means all shipped ones and the
     probabilistically shaped baselines. `options` are those of `evaluate`."""
-    if plot.suffix not in (".png", ".pdf", ".svg"):
-        raise ValueError(f"the plot must be a .png, .pdf or .svg file, not {plot}")
-    check_writable(plot.parent)
+    check_picture(plot)
     models = models or [*shipped_models(), *SHAPED_QAMS]
     plain = evaluate(
         models, measures=("sidelobes", "price"), acf=("aperiodic", "hamming"), **options

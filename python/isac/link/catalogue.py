@@ -15,13 +15,17 @@ from .models import baseline, installed, link_model, load, short_checksum
 RETIRED = SHIPPED.with_name("retired")
 
 
-def _expand(source: ModelSource) -> list[ModelSource]:
-    """A folder that is no model itself stands for the models in it."""
+def _expand(source: ModelSource, carriers: int) -> list[ModelSource]:
+    """A folder that is no model itself stands for those in it that have these carriers."""
     if isinstance(source, Model) or source in shipped_models():
         return [source]
     inside = sorted(Path(source).expanduser().glob("*/model.json"))
     is_model = (Path(source).expanduser() / "model.json").exists()
-    return [source] if is_model or not inside else [path.parent for path in inside]
+    if is_model or not inside:
+        return [source]
+    folders = [path.parent for path in inside]
+    fit = [each for each in folders if read_folder(each, str(each)).info["carriers"] == carriers]
+    return [*(fit or folders)]  # if none fits, loading the first says so
 
 
 def _installed_folders() -> Iterator[tuple[Path, str]]:
@@ -51,7 +55,7 @@ class Catalogue:
             self._folders.setdefault(_checksum_in(folder), (folder, name))
         is_one = isinstance(sources, Model | str | os.PathLike)
         for source in [sources] if is_one else sources:  # type: ignore[list-item,union-attr]
-            for each in _expand(source):  # type: ignore[arg-type]
+            for each in _expand(source, carriers):  # type: ignore[arg-type]
                 self.add(each)
 
     def add(self, source: ModelSource) -> Model:

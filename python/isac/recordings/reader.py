@@ -54,7 +54,7 @@ class Recording:
         fill_gaps: bool = False,
         default_rate_hz: float | None = None,
     ) -> None:
-        self.path = Path(path)
+        self.path = Path(path).expanduser()
         with ExitStack() as stack, self._naming_the_file():
             dataset = open_dataset(self.path, stack)
             metadata = dataset.metadata or self._raw_metadata(rate_hz, datatype)

@@ -47,7 +47,7 @@ class RecordingWriter:
     ) -> None:
         if not Path(path).name or Path(path).name.lower().endswith(ARCHIVE_ENDINGS):
             raise ValueError(f"cannot write to {path}: give a name that ends in .sigmf-meta")
-        names = get_sigmf_filenames(path)
+        names = get_sigmf_filenames(Path(path).expanduser())
         self.path: Path = names["meta_fn"]
         self.data_path: Path = names["data_fn"]
         self.rate_hz = rate_hz

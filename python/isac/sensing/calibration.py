@@ -101,7 +101,7 @@ class Calibration:
 
     @classmethod
     def load(cls, path: str | os.PathLike[str]) -> "Calibration":
-        with Path(path).open("rb") as file:
+        with Path(path).expanduser().open("rb") as file:
             text = file.read(MAX_FILE_BYTES)
         try:
             contents = parse_json(text, parse_int=float)

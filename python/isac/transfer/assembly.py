@@ -3,6 +3,8 @@
 import itertools
 import os
 import re
+import shutil
+import sys
 from collections.abc import Iterator
 from contextlib import ExitStack, suppress
 from pathlib import Path
@@ -68,6 +70,7 @@ class FileAssembler:
             assembler.finish()
 
     `wanted` is the start of a file's SHA-256 in hexadecimal; other files are then passed over.
+    With `out` "-", the whole file goes to standard output, and parts to stdout.partial.
     """
 
     def __init__(
@@ -75,12 +78,14 @@ class FileAssembler:
     ) -> None:
         if not re.fullmatch("[0-9a-fA-F]{0,64}", wanted):
             raise ValueError(f"a file is chosen by the start of its SHA-256, not by {wanted!r}")
-        self.out = Path(out)
-        check_free(self.out, overwrite)
+        self._is_piped = str(out) == "-"
+        self.out = Path("stdout" if self._is_piped else out).expanduser()
+        if not self._is_piped:
+            check_free(self.out, overwrite)
         self.files: dict[tuple[bytes, int], ReceivedFile] = {}
         self.duplicates = self.other_packets = 0
         self._wanted, self._overwrite = wanted.lower(), overwrite
-        self._target = Path(os.path.realpath(out))  # a link stays one
+        self._target = Path(os.path.realpath(self.out))  # a link stays one
         self._cleanup = ExitStack()
         self._scratch = self._cleanup.enter_context(scratch_beside(self._target))
 
@@ -110,8 +115,7 @@ class FileAssembler:
             raise IncompleteFile(f"no packet of {which} arrived; {self.out} was not written")
         whole = [file.close() for file in files]
         if whole == [True]:
-            check_free(self.out, self._overwrite)
-            files[0].path.replace(self._target)
+            self._deliver(files[0].path)
             return files[0]
         lines = [f"{self.out} was not written"]
         if len(files) > 1:
@@ -120,6 +124,15 @@ class FileAssembler:
             tags = [file.name] * (len(files) > 1) + ["partial"] * (not is_whole)
             lines += self._keep(file, is_whole, ".".join(tags))
         raise IncompleteFile("\n".join(lines))
+
+    def _deliver(self, staged: Path) -> None:
+        if self._is_piped:
+            with staged.open("rb") as file:
+                shutil.copyfileobj(file, sys.stdout.buffer)
+            sys.stdout.buffer.flush()
+        else:
+            check_free(self.out, self._overwrite)
+            staged.replace(self._target)
 
     def _move_to_unused_name(self, staged: Path, suffix: str) -> Path:
         counts = itertools.chain([""], (f".{n}" for n in itertools.count(2)))

@@ -64,7 +64,7 @@ class FilePackets:
                 f"a packet must have {HEADER_BYTES + 1} to {MAX_PACKET_BYTES:,} bytes, "
                 f"not {packet_bytes:,}"
             )
-        self.path = Path(path)
+        self.path = Path(path).expanduser()
         self.data_bytes = packet_bytes - HEADER_BYTES
         with ExitStack() as stack:
             self._file = self._open(stack)

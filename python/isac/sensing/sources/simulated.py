@@ -8,6 +8,7 @@ from gnuradio import blocks, gr
 
 from ...blocks.radar import scene_simulator
 from ...blocks.transmitter import transmitter
+from ...model import Model
 from ..scene import Scene
 from .source import Source
 
@@ -24,7 +25,7 @@ def simulated(scene: Scene, model: str, seconds: float) -> Iterator[Source]:
         raise ValueError(f"seconds must be above 0 and at most a million, not {seconds}")
     samples = round(seconds * scene.rate_hz)
     sender = transmitter(
-        model, burst_pulses=SIMULATED_BURST_PULSES, queue_packets=SIMULATED_PACKETS
+        Model.load(model), burst_pulses=SIMULATED_BURST_PULSES, queue_packets=SIMULATED_PACKETS
     )
     random = np.random.default_rng(scene.seed)
     for _ in range(SIMULATED_PACKETS):
