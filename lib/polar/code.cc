@@ -106,6 +106,17 @@ std::vector<int> polar_code::frozen() const
     return positions;
 }
 
+polar_code polar_code::shortened_by(size_t known_bits) const
+{
+    auto plan = std::make_shared<polar::plan>(*d_plan);
+    if (crc() != polar_crc::none) {
+        plan->most_erasures -= std::min(known_bits, plan->most_erasures);
+    }
+    polar_code shortened = *this;
+    shortened.d_plan = std::move(plan);
+    return shortened;
+}
+
 void polar_code::check(const polar_decode_options& options) const
 {
     const int list_size = options.list_size;

@@ -43,19 +43,11 @@ bit_selection::bit_selection(const std::vector<int>& sent, size_t whole_size, fl
         d_table.bytes.push_back(position / 8 % 16);
         d_table.masks.push_back(1U << position % 8);
     }
-    for (size_t position = 0; position < whole_size; ++position) {
-        if (copies[position] == 0) {
-            if (position == 0 || copies[position - 1] > 0) {
-                d_gaps.push_back({position, 0});
-            }
-            ++d_gaps.back().length;
-        }
-    }
     if (d_runs.size() > 1 && d_runs.size() * shortest_useful_run > size()) {
         d_runs = {};
     }
     d_table.copy_weight /= static_cast<float>(std::bit_ceil(std::ranges::max(copies)));
-    require(d_table.copy_weight == 1 || d_gaps.empty(),
+    require(d_table.copy_weight == 1 || std::ranges::min(copies) > 0,
             "a code that repeats bits must send every bit");
 }
 
@@ -97,9 +89,6 @@ void bit_selection::select_one(const uint8_t* __restrict whole, uint8_t* __restr
 
 void bit_selection::place_one(const float* __restrict received, float* __restrict whole) const
 {
-    for (const auto& [position, length] : d_gaps) {
-        std::fill_n(whole + position, length, d_table.unsent_llr);
-    }
     for (const auto& [sent_at, position, length] : d_runs) {
         std::copy_n(received + sent_at, length, whole + position);
     }

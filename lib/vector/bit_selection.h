@@ -30,17 +30,19 @@ class ISAC_API bit_selection
 {
 public:
     /// `sent` holds positions below `whole_size`, which is at most 65,536. If some repeat, all
-    /// must be there. Otherwise those that are not get the LLR `unsent_llr`.
+    /// must be there. `unsent_llr` stands for those that are not.
     bit_selection(const std::vector<int>& sent, size_t whole_size, float unsent_llr = 0);
 
     size_t size() const { return d_table.sent.size(); }
+    float unsent_llr() const { return d_table.unsent_llr; }
     bool is_identity() const { return d_runs.size() == 1 && size() == d_table.whole_size; }
 
     /// sent[i] = whole[position i]. Any bytes will do, but 0 and 1 are much faster.
     void select(strided<const uint8_t> whole, strided<uint8_t> sent, size_t frames) const;
 
     /// whole[position i] = received[i]. Copies of a bit are added up, with a NaN as 0, and scaled
-    /// by a power of two so that the sum cannot overflow.
+    /// by a power of two so that the sum cannot overflow. Positions that are not sent must already
+    /// hold unsent_llr(), so that a buffer can be filled once and used many times.
     void restore(strided<const float> received, strided<float> whole, size_t frames) const;
 
     /// What the vector kernels need.
@@ -59,17 +61,12 @@ private:
         size_t sent_at, position, length;
     };
 
-    struct gap {
-        size_t position, length;
-    };
-
     void select_one(const uint8_t* whole, uint8_t* sent) const;
     void place_one(const float* received, float* whole) const;
     void add_one(const float* received, float* whole) const;
 
     table d_table;
     std::vector<run> d_runs; // the same positions, or empty if the runs are too short to pay
-    std::vector<gap> d_gaps; // the positions that are not sent
 };
 
 } // namespace gr::isac

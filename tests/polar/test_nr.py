@@ -90,6 +90,23 @@ def test_repeated_bits_add_up_at_any_scale_and_survive_erasures(scale):
     assert np.array_equal(code.decode(llr * scale), bits)
 
 
+@pytest.mark.parametrize(
+    "code",
+    [
+        *(isac.PolarCode.nr_uplink(*size) for size in ((100, 140), (100, 432), (400, 530))),
+        *(isac.PolarCode.for_pulse(size) for size in (192, 256, 260, 320)),
+    ],
+    ids=repr,
+)
+@pytest.mark.parametrize("wide", [False, True])
+def test_shortened_bits_do_not_vouch_for_an_erased_frame(code, wide):
+    llr = np.full((3, code.n), -1, np.float32)  # the codeword of zeros, whose CRC holds
+    if wide:  # decoded in double precision
+        llr[:, ::2] *= 1e-9
+    llr[0], llr[1, code.k + 10 :] = 0, 0
+    assert code.decode(llr, return_crc=True)[1].tolist() == [False, False, True]
+
+
 def test_a_frame_fails_if_either_segment_does():
     code = isac.PolarCode.nr_uplink(401, 1201)
     llr = 2.0 * code.encode(payloads(code, 150)) - 1

@@ -47,6 +47,11 @@ public:
     std::vector<int> frozen() const;
 
 private:
+    friend class polar_matched_code;
+
+    /// The same code, for frames in which so many LLRs are known and say nothing of the payload.
+    polar_code shortened_by(size_t known_bits) const;
+
     void encode_frames(std::span<const uint8_t> bits, std::span<uint8_t> codewords) const override;
     void decode_frames(std::span<const float> llr, std::span<uint8_t> bits,
                        const polar_decode_options& options,

@@ -65,6 +65,7 @@ private:
     size_t d_frame_fill;
     size_t d_k;
     size_t d_n;
+    polar_code d_decoder; // the mother code, aware of any shortening
 };
 
 } // namespace gr::isac

@@ -25,7 +25,10 @@ polar_matched_code::polar_matched_code(polar_code mother, const polar_frame_layo
       d_payload_fill(in_range("payload_fill", layout.payload_fill, 0, layout.codewords - 1)),
       d_frame_fill(in_range("frame_fill", layout.frame_fill, 0, layout.codewords - 1)),
       d_k(d_codewords * d_mother.k() - d_payload_fill),
-      d_n(d_codewords * d_selection->size() + d_frame_fill)
+      d_n(d_codewords * d_selection->size() + d_frame_fill),
+      d_decoder(layout.shortened && layout.sent.size() < d_mother.n()
+                    ? d_mother.shortened_by(d_mother.n() - layout.sent.size())
+                    : d_mother)
 {
     in_range<size_t>("the number of sent bits", layout.sent.size(), d_mother.k(), 8192);
 }
@@ -74,14 +77,14 @@ void polar_matched_code::decode_frames(std::span<const float> llr, std::span<uin
                                        std::span<uint8_t> crc_ok) const
 {
     if (d_selection->is_identity() && d_codewords == 1) {
-        return d_mother.decode(llr, bits, options, crc_ok);
+        return d_decoder.decode(llr, bits, options, crc_ok);
     }
 
     const size_t frames = bits.size() / d_k, batch = frames_per_batch(frames);
     const size_t mother_n = d_mother.n(), filled_k = d_k + d_payload_fill;
     const bool in_place = d_selection->is_identity() && d_frame_fill == 0;
     const size_t whole_frame = d_codewords * mother_n;
-    const auto whole = std::make_unique_for_overwrite<float[]>(in_place ? 0 : batch * whole_frame);
+    std::vector<float> whole(in_place ? 0 : batch * whole_frame, d_selection->unsent_llr());
     std::vector<uint8_t> filled(d_payload_fill ? batch * filled_k : 0);
     std::vector<uint8_t> passed(crc_ok.empty() ? 0 : batch * d_codewords);
     for (size_t first = 0; first < frames; first += batch) {
@@ -92,9 +95,9 @@ void polar_matched_code::decode_frames(std::span<const float> llr, std::span<uin
             d_selection->restore({received + word * d_selection->size(), d_n},
                                  {&whole[word * mother_n], whole_frame}, count);
         }
-        d_mother.decode({in_place ? received : whole.get(), words * mother_n},
-                        {d_payload_fill ? filled.data() : payloads, count * filled_k}, options,
-                        {passed.data(), std::min(passed.size(), words)});
+        d_decoder.decode({in_place ? received : whole.data(), words * mother_n},
+                         {d_payload_fill ? filled.data() : payloads, count * filled_k}, options,
+                         {passed.data(), std::min(passed.size(), words)});
         for (size_t frame = 0; frame < count && d_payload_fill; ++frame) {
             std::copy_n(&filled[frame * filled_k + d_payload_fill], d_k, payloads + frame * d_k);
         }
