@@ -7,7 +7,7 @@ target_compile_features(gnuradio-isac PUBLIC cxx_std_20)
 target_compile_options(gnuradio-isac PRIVATE -Wall -Wextra -fno-math-errno -fno-trapping-math)
 # Highway 1.0 builds its NEON vectors for this, so what holds them must be too. No crypto is used.
 if(CMAKE_SYSTEM_PROCESSOR STREQUAL "aarch64" AND hwy_VERSION VERSION_LESS 1.1)
-    set_source_files_properties(polar/kernels.cc PROPERTIES COMPILE_OPTIONS -march=armv8-a+crypto)
+    target_compile_options(gnuradio-isac PRIVATE -march=armv8-a+crypto)
 endif()
 target_link_libraries(gnuradio-isac
     PUBLIC gnuradio::gnuradio-runtime gnuradio::gnuradio-fec

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #include "channel/noise.h"
 
+#include "vector/targets.h"
+
 #include <algorithm>
 #include <array>
 #include <numbers>

@@ -15,9 +15,7 @@ class permutation
 public:
     static constexpr size_t max_size = 1 << 16;
 
-    explicit permutation(const std::vector<int>& order) : d_selection(checked(order), order.size())
-    {
-    }
+    explicit permutation(const std::vector<int>& order) : d_selection(order, checked_size(order)) {}
 
     size_t size() const { return d_selection.size(); }
 
@@ -34,7 +32,7 @@ public:
     }
 
 private:
-    static const std::vector<int>& checked(const std::vector<int>& order)
+    static size_t checked_size(const std::vector<int>& order)
     {
         in_range<size_t>("the permutation's length", order.size(), 1, max_size);
         std::vector<bool> seen(order.size());
@@ -44,7 +42,7 @@ private:
                     " is repeated or out of range");
             seen[place] = true;
         }
-        return order;
+        return order.size();
     }
 
     bit_selection d_selection;

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #include "vector/sample_math.h"
 
+#include "vector/targets.h"
+
 #include <algorithm>
 #include <array>
 #include <cmath>

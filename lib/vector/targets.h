@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
-// Include this before Highway in kernels that need vectors of a fixed size, 128 bits or more.
+// Include this before Highway in every kernel. They need vectors of a fixed size, 128 bits or more.
 // Of those instruction sets, only the ones that differ in speed are built.
 #pragma once
 
