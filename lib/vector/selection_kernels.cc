@@ -54,8 +54,8 @@ size_t select_from_blocks(const bit_selection::table& table, strided<const uint8
             const auto wanted_block = hn::LoadU(d, blocks + at);
             const auto wanted_byte = hn::LoadU(d, bytes + at);
             auto found = hn::TableLookupBytes(sources[0], wanted_byte);
-            for (uint8_t block = 1; block < Blocks; ++block) {
-                found = hn::IfThenElse(wanted_block == hn::Set(d, block),
+            for (size_t block = 1; block < Blocks; ++block) {
+                found = hn::IfThenElse(wanted_block == hn::Set(d, static_cast<uint8_t>(block)),
                                        hn::TableLookupBytes(sources[block], wanted_byte), found);
             }
             hn::StoreU(hn::Min(found & hn::LoadU(d, masks + at), one), d, sent[frame] + at);

@@ -57,6 +57,7 @@ private:
                        std::span<uint8_t> crc_ok) const override;
 
     size_t frames_per_batch(size_t frames) const;
+    size_t selection_passes() const;
 
     polar_code d_mother;
     std::shared_ptr<const bit_selection> d_selection;

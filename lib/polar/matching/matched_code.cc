@@ -38,6 +38,12 @@ size_t polar_matched_code::frames_per_batch(size_t frames) const
     return std::clamp<size_t>(batch_codewords / d_codewords, 1, frames);
 }
 
+// A pass takes evenly spaced codewords: all, or one of each frame if zeros lie between the frames.
+size_t polar_matched_code::selection_passes() const
+{
+    return d_frame_fill > 0 ? d_codewords : 1;
+}
+
 void polar_matched_code::encode_frames(std::span<const uint8_t> bits,
                                        std::span<uint8_t> codewords) const
 {
@@ -62,9 +68,11 @@ void polar_matched_code::encode_frames(std::span<const uint8_t> bits,
         }
         d_mother.encode(payloads, {whole.get(), count * whole_frame});
         const strided<uint8_t> out{&codewords[first * d_n], d_n};
-        for (size_t word = 0; word < d_codewords; ++word) {
-            d_selection->select({&whole[word * mother_n], whole_frame},
-                                {out.first + word * d_selection->size(), d_n}, count);
+        const size_t passes = selection_passes(), per_pass = d_codewords / passes;
+        for (size_t pass = 0; pass < passes; ++pass) {
+            d_selection->select({&whole[pass * mother_n], whole_frame / per_pass},
+                                {out.first + pass * d_selection->size(), d_n / per_pass},
+                                count * per_pass);
         }
         for (size_t frame = 0; frame < count && d_frame_fill; ++frame) {
             std::fill_n(out[frame] + d_n - d_frame_fill, d_frame_fill, 0);
@@ -91,9 +99,11 @@ void polar_matched_code::decode_frames(std::span<const float> llr, std::span<uin
         const size_t count = std::min(batch, frames - first), words = count * d_codewords;
         const float* received = &llr[first * d_n];
         uint8_t* payloads = &bits[first * d_k];
-        for (size_t word = 0; word < d_codewords && !in_place; ++word) {
-            d_selection->restore({received + word * d_selection->size(), d_n},
-                                 {&whole[word * mother_n], whole_frame}, count);
+        const size_t passes = selection_passes(), per_pass = d_codewords / passes;
+        for (size_t pass = 0; pass < passes && !in_place; ++pass) {
+            d_selection->restore({received + pass * d_selection->size(), d_n / per_pass},
+                                 {&whole[pass * mother_n], whole_frame / per_pass},
+                                 count * per_pass);
         }
         d_decoder.decode({in_place ? received : whole.data(), words * mother_n},
                          {d_payload_fill ? filled.data() : payloads, count * filled_k}, options,

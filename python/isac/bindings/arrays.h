@@ -21,6 +21,17 @@ struct held_array {
     size_t columns() const { return object.shape()[1]; }
 };
 
+template <typename T>
+bool are_valid(std::span<const T> /*numbers*/)
+{
+    return true;
+}
+
+inline bool are_valid(std::span<const uint8_t> bits)
+{
+    return gr::isac::only_bits(bits);
+}
+
 /// Uses `values` as it is if it has the type, layout and shape. Otherwise `converter`, a function
 /// of arrays.py, converts it or says what is wrong with it. A `width` of 0 is any.
 template <typename T>
@@ -37,9 +48,7 @@ held_array<const T> accepted(const char* converter, const char* name, py::handle
             (given.flags() & py::array::c_style) != 0 &&
             (width == 0 || static_cast<size_t>(given.shape()[1]) == width)) {
             auto held = hold(std::move(given));
-            if constexpr (!std::is_same_v<T, uint8_t>) {
-                return held;
-            } else if (gr::isac::only_bits(held.items)) {
+            if (are_valid(held.items)) {
                 return held;
             }
         }

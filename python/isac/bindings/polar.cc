@@ -45,11 +45,10 @@ void bind_polar(py::module_& module)
         .def("decode", &decode);
 
     py::class_<polar_code, polar_codec, std::shared_ptr<polar_code>>(module, "polar_code")
-        .def(py::init([](int n, int k, std::string_view crc,
-                         const std::optional<std::vector<int>>& frozen,
-                         const std::vector<int>& parity_checks) {
-            return std::make_shared<polar_code>(n, k, polar_crc_named(crc), frozen, parity_checks);
-        }))
+        .def(py::init(
+            [](int n, int k, std::string_view crc, const std::optional<std::vector<int>>& frozen) {
+                return std::make_shared<polar_code>(n, k, polar_crc_named(crc), frozen);
+            }))
         .def("frozen", &polar_code::frozen);
 
     py::class_<polar_matched_code, polar_codec, std::shared_ptr<polar_matched_code>>(

@@ -27,9 +27,7 @@ class PolarCode:
         if frozen is not None:
             frozen = [checked_integer("a frozen position", position) for position in frozen]
         name = str(crc).lower()
-        codec = _native.polar_code(
-            checked_integer("n", n), checked_integer("k", k), name, frozen, []
-        )
+        codec = _native.polar_code(checked_integer("n", n), checked_integer("k", k), name, frozen)
         self._hold(codec, PolarCode, (n, k, crc) if frozen is None else (n, k, crc, frozen))
 
     @staticmethod
