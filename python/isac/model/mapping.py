@@ -55,7 +55,7 @@ class Mapping:
             name, files.graphs["mapper.onnx"], provider, shapes, "symbols", carriers
         )
         if provider == "cpu" and files.info["kind"] == "shaped":
-            self._graph.batch_pulses *= 4  # its hundreds of small nodes each cost time to visit
+            self._graph.batch_pulses *= 3  # its hundreds of small nodes each cost time to visit
         self._points = lru_cache(64)(
             partial(_sample_points, self._graph, carriers, bits_per_symbol)
         )
