@@ -17,6 +17,17 @@ std::vector<T> rows_of(const std::vector<T>& all, size_t first, size_t rows, siz
     const auto part = std::span(all).subspan(first * width, rows * width);
     return {part.begin(), part.end()};
 }
+
+ISAC_WIDE void limit_variances(const received_frame& frame, float least, sample* symbols,
+                               float* variances)
+{
+    for (size_t n = 0; n < frame.symbols.size(); ++n) {
+        // In that much noise an LLR goes as symbol / variance, which this keeps.
+        const float variance = frame.noise_var[n];
+        symbols[n] = frame.symbols[n] * std::min(most_demapped_var / variance, 1.F);
+        variances[n] = std::min(std::max(variance, least), most_demapped_var);
+    }
+}
 } // namespace
 
 payload_decoder::payload_decoder(const frame_format& format, int list_size, bool details)
@@ -25,8 +36,7 @@ payload_decoder::payload_decoder(const frame_format& format, int list_size, bool
     format.data_code(pulse_code::pulse, 8)->check({.list_size = list_size});
 }
 
-ISAC_WIDE void payload_decoder::demap(std::span<const received_frame> frames,
-                                      const link_model& model)
+void payload_decoder::demap(std::span<const received_frame> frames, const link_model& model)
 {
     size_t count = 0;
     for (const received_frame& frame : frames) {
@@ -38,12 +48,7 @@ ISAC_WIDE void payload_decoder::demap(std::span<const received_frame> frames,
     sample* symbols = d_symbols.data();
     float* variances = d_noise_var.data();
     for (const received_frame& frame : frames) {
-        for (size_t n = 0; n < frame.symbols.size(); ++n) {
-            // In that much noise an LLR goes as symbol / variance, which this keeps.
-            const float variance = frame.noise_var[n];
-            symbols[n] = frame.symbols[n] * std::min(most_demapped_var / variance, 1.F);
-            variances[n] = std::min(std::max(variance, least), most_demapped_var);
-        }
+        limit_variances(frame, least, symbols, variances);
         symbols += frame.symbols.size();
         variances += frame.symbols.size();
     }

@@ -6,7 +6,7 @@ namespace gr::isac::link
 
 namespace
 {
-constexpr size_t most_models = 256;
+constexpr size_t most_kept_models = 256;
 } // namespace
 
 sending send_defaults::current() const
@@ -30,7 +30,7 @@ sending send_defaults::with(const send_choices& choices)
     lock.unlock();
     how.model = d_find(key.first, how.point);
     lock.lock();
-    if (d_models.size() == most_models) {
+    if (d_models.size() == most_kept_models) {
         d_models.clear();
     }
     d_models[key] = how.model;
