@@ -65,6 +65,18 @@ assert (graph.mapper.model().carriers, graph.ber_probe.errors()) == (128, 0)
     run_example("isac_loopback", tmp_path, checks, examples=tmp_path)
 
 
+def test_the_link_offers_and_receives_the_users_model(tmp_path):
+    isac.Model.from_points([1, 1j, -1, -0.9j]).save(tmp_path / "my model")
+    shipped = (GRC / "isac_link.grc").read_text()
+    edited = shipped.replace("{value: '[]'", f"{{value: '[\"{tmp_path / 'my model'}\"]'")
+    (tmp_path / "isac_link.grc").write_text(edited)
+    checks = """
+graph._model_combo_box.setCurrentIndex(0)
+run_until(lambda: graph.status.labels["Model"].text().endswith("my model"))
+"""
+    run_example("isac_link", tmp_path, checks, examples=tmp_path)
+
+
 def test_every_block_has_a_description_with_help_text():
     descriptions = [yaml.safe_load(path.read_text()) for path in GRC.glob("*.block.yml")]
     assert all(len(description["documentation"]) > 50 for description in descriptions)

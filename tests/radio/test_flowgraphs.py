@@ -15,9 +15,17 @@ run_until(lambda: Path("listening").exists() and graph.transmitter.counters()["s
 assert graph.usrp.counters()["bursts"] == 0
 
 graph.set_gain(80)
-graph.set_freq(7e9)  # is refused, and must not end the window
-assert graph.usrp.counters()["bursts"] == 0
-graph.set_freq(2.45e9)
+entry = graph._freq_entry
+for text in ("", "2,45", "2.45", "7 GHz"):  # none may transmit, or end the window
+    entry.field.setText(text)
+    entry.field.returnPressed.emit()
+    assert bool(entry.complaint.text()) == text.startswith("2")
+run_until(lambda: "not at 7,000 MHz" in graph.usrp_status.text())
+entry.field.setText("2.45GHz")
+entry.field.editingFinished.emit()
+assert graph.usrp.counters()["bursts"] == 0 and "enter a frequency" in graph.usrp.status()
+entry.field.returnPressed.emit()
+assert entry.field.text() == "2450 MHz" and "kept" not in graph.usrp.status()
 run_until(lambda: Path("heard").exists() and graph.spectrum.nitems_read(0))
 """
 

@@ -27,7 +27,13 @@ IN_OTHER_SUITES = {
 }
 BEHIND_COMMANDS = {"evaluate": "evaluate", "headline_figures": "train", "shipped_models": "models"}
 DESCRIPTIONS = {"PulseFormat", "ReceivedFrame", "air_format"}
-NEED_A_SCREEN = {"link_status", "range_doppler_display", "companion"}
+NEED_A_SCREEN = {
+    "frequency_entry",
+    "link_status",
+    "radio_status",
+    "range_doppler_display",
+    "companion",
+}
 NEED_A_RADIO = {"usrp_sink", "usrp_source", "check"}
 
 

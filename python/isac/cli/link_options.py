@@ -1,28 +1,20 @@
 """Options that the commands at both ends of the link share."""
 
 import argparse
-import re
 from typing import Any
 
 from .._native import PulseFormat
 from ..link.frames import air_format
 from ..model import Model
 from ..recordings.metadata import GEOMETRY
-
-LEAST_BARE_HZ = 10_000
-EXPONENTS = {"": "", "k": "e3", "m": "e6", "g": "e9"}
+from ..units import parse_hertz
 
 
 def hertz(text: str) -> float:
-    """Such as 2.45e9, 2.45G, 2.45GHz or 20MS/s. Nobody tunes in millihertz, so 915m is 915M."""
-    parts = re.fullmatch(r"\s*([-+.\de_]+)\s*([kmg]?)(hz|s/s|sps)?\s*", text.lower())
     try:
-        value = float(parts[1] + EXPONENTS[parts[2]] if parts else "")
-    except ValueError:
-        raise argparse.ArgumentTypeError(f"{text!r} is not like 2.45G, 915MHz or 20e6") from None
-    if parts and not (parts[2] or parts[3]) and 0 < abs(value) < LEAST_BARE_HZ:
-        raise argparse.ArgumentTypeError(f"{text} needs a unit: {text}M, {text}G or {text}Hz")
-    return value
+        return parse_hertz(text)
+    except ValueError as error:
+        raise argparse.ArgumentTypeError(str(error)) from None
 
 
 def add_geometry(parser: argparse.ArgumentParser, description: str) -> None:

@@ -52,6 +52,7 @@ class _Direction:
 
     tuner: Tuner
     _tap: BurstTimer | InputWatch
+    _refusal = ""
 
     @property
     def rate_hz(self) -> float:
@@ -74,10 +75,12 @@ class _Direction:
 
     def request(self, setting: str, value: float) -> None:
         """As a setter, but a refusal is logged, since an exception would end a Qt window."""
+        self._refusal = ""
         try:
             getattr(self, f"set_{setting}")(value)
         except RadioError as error:
-            gr.logger("usrp").error(f"kept its {setting}: {error}")
+            self._refusal = f"kept its {setting}: {error}"
+            gr.logger("usrp").error(self._refusal)
 
     def problems(self) -> Iterator[str]:
         """What went wrong so far, and what to change."""
@@ -86,6 +89,8 @@ class _Direction:
     def status(self) -> str:
         """The settings and the problems, a line each, for a window."""
         lines = [self.tuner.describe(), *self.problems()]
+        if self._refusal:
+            lines.append(self._refusal)
         if self.error:
             lines.append(f"stopped: {self.error}")
         if self._is_waiting():
