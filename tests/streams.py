@@ -64,6 +64,8 @@ def run_block(block, *inputs, outputs=1, tags=(), chunk=1 << 20):
 
 
 def wait_until(condition):
-    """The tests' timeout ends the wait if the condition never holds."""
+    """Fails before the tests' timeout, which would end the whole run."""
+    deadline = time.monotonic() + 90
     while not condition():
-        time.sleep(0.002)
+        assert time.monotonic() < deadline, "the condition never held"
+        time.sleep(0.005)

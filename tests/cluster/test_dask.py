@@ -18,6 +18,7 @@ from gnuradio.isac.benchmarks.harness.local_cluster import LocalCluster
 from gnuradio.isac.cli import main
 from gnuradio.isac.jobs import Job, Pool, parcel
 from gnuradio.isac.jobs.identity import RUNNING, TRAINING
+from streams import wait_until
 
 QUICK = {
     "ber": 1e-2,
@@ -46,14 +47,6 @@ def cluster(running):
     return running
 
 
-def wait_until(condition):
-    deadline = time.monotonic() + 60
-    while not (found := condition()):
-        assert time.monotonic() < deadline
-        time.sleep(0.02)
-    return found
-
-
 def busy_workers(cluster):
     return [worker for worker, jobs in cluster.client.processing().items() if jobs]
 
@@ -74,7 +67,7 @@ def error_line(capsys, *words):
 
 def test_a_scheduler_without_workers_is_an_error(capsys, running, tmp_path):
     kill(running, *(worker for worker in running.workers if worker.poll() is None))
-    words = "--output", tmp_path / "out", "--scheduler", running.address, "--wait-s", 1
+    words = "--output", tmp_path / "out", "--scheduler", running.address, "--wait-s", 4
     assert "has no workers" in error_line(capsys, *ENDLESS, *words)
     assert not any(tmp_path.iterdir())
 
@@ -180,7 +173,7 @@ def test_losing_all_workers_or_the_scheduler_is_an_error(running):
     """The last test that uses the cluster."""
     alive = [worker for worker in running.workers if worker.poll() is None]
     alive = alive or running.add_workers(1)
-    hasty, patient = (Pool(scheduler=running.address, wait_s=wait_s) for wait_s in (2, 600))
+    hasty, patient = (Pool(scheduler=running.address, wait_s=wait_s) for wait_s in (4, 600))
     with hasty, patient:
         first, second = (pool.submit(Job(time.sleep, 1000)) for pool in (hasty, patient))
         kill(running, *alive)

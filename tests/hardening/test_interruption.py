@@ -1,4 +1,6 @@
 import runpy
+import subprocess
+import sys
 import tempfile
 from pathlib import Path
 
@@ -13,6 +15,43 @@ WITHOUT_A_MIDDLE = {"calibrate", "companion"}
 
 def test_every_command_is_tried():
     assert {case.split()[0] for case in SCRIPT["CASES"]} | WITHOUT_A_MIDDLE == set(COMMANDS)
+
+
+AT_A_BAD_MOMENT = """
+import _imp, contextlib, importlib.machinery, signal, sys, time
+from gnuradio.isac.cli import main, models
+
+def press(*_):
+    signal.raise_signal(signal.SIGINT)
+
+def importing():
+    _imp.create_dynamic = press  # in place of an extension module's start
+    with contextlib.suppress(BaseException):
+        importlib.machinery.ExtensionFileLoader("x", "x").create_module(None)
+
+def wrapping():
+    class Finder:
+        def find_spec(self, *_):
+            try:
+                press()
+            finally:
+                raise TypeError
+
+    sys.meta_path.insert(0, Finder())
+    import absent
+
+def finalising():
+    type("Doomed", (), {"__del__": press})()
+
+models.run = lambda _: (globals()[sys.argv[1]](), time.sleep(30))
+sys.exit(main(["models"]))
+"""
+
+
+@pytest.mark.parametrize("moment", ["importing", "wrapping", "finalising"])
+def test_ctrl_c_is_not_lost_where_python_would_drop_it(moment):
+    done = subprocess.run([sys.executable, "-c", AT_A_BAD_MOMENT, moment], capture_output=True)
+    assert (done.returncode, done.stderr) == (130, b"")
 
 
 @pytest.mark.parametrize("command", SCRIPT["CASES"])

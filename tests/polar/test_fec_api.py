@@ -1,11 +1,10 @@
-import time
-
 import numpy as np
 import pmt
 import pytest
 from gnuradio import blocks, fec, gr, isac
 from gnuradio.fec import polar
 from gnuradio.isac.benchmarks.polar.codec import instruction_set, instruction_sets
+from streams import wait_until
 
 CODES = {
     "plain": isac.PolarCode(64, 32),
@@ -46,9 +45,7 @@ def messages(packets, block):
     for packet in packets:
         vector = pmt.init_f32vector if packet.dtype == np.float32 else pmt.init_u8vector
         block._post(pmt.intern("in"), pmt.cons(pmt.PMT_NIL, vector(packet.size, packet.ravel())))
-    deadline = time.monotonic() + 20
-    while sink.num_messages() < len(packets) and time.monotonic() < deadline:
-        time.sleep(0.005)
+    wait_until(lambda: sink.num_messages() >= len(packets))
     graph.stop()
     graph.wait()
     return [pmt.u8vector_elements(pmt.cdr(sink.get_message(i))) for i in range(sink.num_messages())]

@@ -2,7 +2,6 @@
 
 import subprocess
 import sys
-import time
 from types import SimpleNamespace
 
 import numpy as np
@@ -13,6 +12,8 @@ from gnuradio import blocks, gr, isac
 from gnuradio.isac.experiment.source import BurstSource
 from gnuradio.isac.radio.clock import SampleClock
 from gnuradio.isac.radio.streams import BurstTimer, TransmitEvents
+from packets import delivered
+from streams import wait_until
 
 PAYLOADS = [bytes([number]) * 300 for number in range(8)]
 LOUD_DB = 55
@@ -44,10 +45,6 @@ def exchange(sink, source, payloads=PAYLOADS, most_items=None, meanwhile=None):
         graph.wait()
     assert (sink.error, source.error) == (None, None)
     return list(listener.frames()), sent.tags()
-
-
-def delivered(frames):
-    return [frame.payload for frame in frames if frame.ok]
 
 
 def burst_times(tags):
@@ -103,8 +100,7 @@ def test_a_burst_whose_own_time_has_passed_is_dropped(tmp_path):
     graph = gr.top_block()
     graph.connect(blocks.vector_source_c(np.zeros(100_000), False, 1, tags), sink)
     graph.run()
-    while not sink.counters()["late_bursts"]:
-        time.sleep(0.01)
+    wait_until(lambda: sink.counters()["late_bursts"])
     assert (sink.counters()["late_bursts"], sink.counters()["completed"]) == (1, 0)
 
 

@@ -12,6 +12,7 @@ from collections.abc import Sequence
 from importlib import import_module
 
 from ..version import VERSION
+from .interrupts import interruptible
 from .parser import Parser
 
 COMMANDS: dict[str, str] = {
@@ -49,11 +50,11 @@ def main(argv: Sequence[str] | None = None) -> int:
     }
     name = parser.parse_args(words[:1] or ["--help"]).command
     os.environ.setdefault("GR_CONF_LOG_LOG_FILE", "stderr")  # stdout is for results
-    signal.signal(signal.SIGTERM, signal.default_int_handler)  # cleans up as after Ctrl-C
     try:
-        command = import_module(f".{name}", __name__)
-        command.add_arguments(parsers[name])
-        command.run(parsers[name].parse_args(words[1:]))
+        with interruptible():
+            command = import_module(f".{name}", __name__)
+            command.add_arguments(parsers[name])
+            command.run(parsers[name].parse_args(words[1:]))
         sys.stdout.flush()
     except BrokenPipeError:  # `| head` has seen enough; Python would flush once more at exit
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
