@@ -1,12 +1,36 @@
 import re
 from pathlib import Path
 
+import pytest
+
 ROOT = Path(__file__).parents[2]
 
 
+def run_examples(page):
+    """Returns the variables that they leave."""
+    variables = {}
+    for example in re.findall(r"```python\n(.*?)```", (ROOT / "docs" / page).read_text(), re.S):
+        exec(example, variables)
+    return variables
+
+
+@pytest.mark.parametrize("page", ["polar.md", "polar-nr.md"])
+def test_the_polar_examples_decode(page):
+    left = run_examples(page)
+    assert (left["decoded"] == left["bits"]).all(axis=1).mean() > 0.9
+
+
+def test_the_link_examples_deliver(capsys):
+    assert [frame.payload for frame in run_examples("link.md")["frames"]] == [b"hello"]
+    assert "ok b'again' 16qam" in capsys.readouterr().out
+
+
+def test_the_radar_example_finds_its_target():
+    assert run_examples("radar.md")["found"].range_m == pytest.approx(60, abs=1)
+
+
 def test_the_numpy_example_runs(capsys):
-    (example,) = re.findall(r"```python\n(.*?)```", (ROOT / "docs/blocks.md").read_text(), re.S)
-    exec(example, {})
+    run_examples("blocks.md")
     _, ber, _, pslr_db = capsys.readouterr().out.split()
     assert float(ber) < 1e-3
     assert float(pslr_db) > 20
