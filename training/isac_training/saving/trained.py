@@ -97,7 +97,7 @@ class Trained:
 
         `measure` may add figures: it is given a complete folder, before that takes its name.
         """
-        with staged(Path(folder), overwrite) as stage:
+        with staged(Path(folder).expanduser(), overwrite) as stage:
             graphs = self.graphs()
             for name, graph in graphs.items():
                 (stage / name).write_bytes(graph)
