@@ -93,6 +93,15 @@ def test_a_graph_that_is_small_at_first_is_stopped_when_it_grows(folder, name):
     assert model.map(np.ones((2, 256), np.uint8)).shape == (2, 64)
 
 
+def test_a_helper_thread_keeps_a_strangers_graph_bounded(tmp_path):
+    growth = """many = Greater(size, few) count = Where(many, huge, half)
+        number = Squeeze(count) end = Cast <to = 1> (number) extra = Range(one, end, one)"""
+    folder = saved("16qam", tmp_path / "balanced")
+    mapping = load(folder, mapper(f"{LARGE_LATER['a full batch']} {growth}")).mapping
+    with pytest.raises(isac.ModelError, match="more memory than the limit"):
+        mapping.run_as_helper(np.ones((128, 256), np.uint8), 10, np.empty((128, 64), np.complex64))
+
+
 def test_a_slow_graph_is_stopped(folder, monkeypatch):
     monkeypatch.setitem(LIMIT_S, "cpu", 0.0)
     start = "shape = Constant <value_ints = [1000, 1000]> () m0 = ConstantOfShape(shape) "

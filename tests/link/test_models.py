@@ -7,6 +7,7 @@ import pytest
 from gnuradio import isac
 from gnuradio.isac.link import catalogue
 from packets import delivered, on_air, payload, receive, statuses, stream
+from streams import random_bits
 
 DATA = payload(100)
 
@@ -100,3 +101,10 @@ def test_every_released_model_stays_installed():
     released += "3514fc47"
     installed = {catalogue._checksum_in(folder) for folder, _ in catalogue._installed_folders()}
     assert installed == set(released.split())
+
+
+def test_a_helper_thread_maps_as_the_caller_does():
+    model, bits = isac.Model.load("balanced"), random_bits((200, 256))
+    symbols = np.empty((200, 64), np.complex64)
+    model.mapping.run_as_helper(bits, 11, symbols)
+    np.testing.assert_array_equal(symbols, model.map(bits))

@@ -70,7 +70,7 @@ def _map(
         np.array_split(bits, threads), np.array_split(symbols, threads), strict=True
     )
     pool = _mapper_threads(os.getpid())
-    jobs = [pool.submit(model.mapping.run, part, point, out) for part, out in others]
+    jobs = [pool.submit(model.mapping.run_as_helper, part, point, out) for part, out in others]
     try:
         model.mapping.run(mine[0], point, mine[1])
     finally:

@@ -1,5 +1,6 @@
 """One ONNX graph on ONNX Runtime."""
 
+import copy
 import math
 import os
 
@@ -79,11 +80,19 @@ class Graph:
         for pulses in (1, 3):  # a graph of fixed batch size fails here, not in a flowgraph
             self.run({key: np.ones((pulses, *shape), np.float32) for key, shape in inputs.items()})
 
-    def _open(self, content: bytes, provider: str) -> onnxruntime.InferenceSession:
+    def with_own_arena(self, content: bytes) -> "Graph":
+        """A twin for one thread. Its arena has no bound, so `content` must be trusted."""
+        twin = copy.copy(self)
+        twin._session = self._open(content, self._provider, own_arena=True)
+        return twin
+
+    def _open(
+        self, content: bytes, provider: str, own_arena: bool = False
+    ) -> onnxruntime.InferenceSession:
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = 1  # the cores belong to other blocks and workers
         options.log_severity_level = _ERRORS_ARE_RAISED
-        options.add_session_config_entry("session.use_env_allocators", "1")
+        options.add_session_config_entry("session.use_env_allocators", "0" if own_arena else "1")
         options.add_session_config_entry(
             "session.model_external_initializers_file_folder_path", os.devnull
         )

@@ -1,13 +1,14 @@
 """Runs mapper.onnx: bits to symbols."""
 
 import math
+import threading
 from functools import lru_cache, partial
 
 import numpy as np
 from numpy.typing import NDArray
 
 from .. import _native
-from .folder import ModelError, ModelFiles
+from .folder import ModelError, ModelFiles, shipped_models
 from .graph import Graph
 
 _VECTOR_FLOATS = 16
@@ -56,6 +57,8 @@ class Mapping:
         )
         if provider == "cpu" and files.info["kind"] == "shaped":
             self._graph.batch_pulses *= 3  # its hundreds of small nodes each cost time to visit
+        self._files = files
+        self._helper = threading.local()
         self._points = lru_cache(64)(
             partial(_sample_points, self._graph, carriers, bits_per_symbol)
         )
@@ -82,3 +85,19 @@ class Mapping:
             _native.map_points(bits, self._points(snr_db), symbols)
         else:
             _run(self._graph, bits, snr_db, symbols)
+
+    def run_as_helper(
+        self, bits: NDArray[np.uint8], snr_db: float, symbols: NDArray[np.complex64]
+    ) -> None:
+        """As `run`, for a lasting thread that shares a batch with another.
+
+        Threads that share an arena keep taking memory from each other's caches, which can cost
+        half as much again as the work. A stranger's graph must stay in the bounded one, though.
+        """
+        if not hasattr(self._helper, "graph"):
+            files, graph = self._files, self._graph
+            is_trusted = files.name in shipped_models()
+            self._helper.graph = (
+                graph.with_own_arena(files.graphs["mapper.onnx"]) if is_trusted else graph
+            )
+        _run(self._helper.graph, bits, snr_db, symbols)
