@@ -1,6 +1,7 @@
 """USRPs, through GNU Radio's own UHD blocks. See docs/usrp.md."""
 
-from .blocks import usrp_sink, usrp_source
+from .sink import usrp_sink
+from .source import usrp_source
 from .tuner import RadioError, RadioSettings
 
 __all__ = ["RadioError", "RadioSettings", "usrp_sink", "usrp_source"]

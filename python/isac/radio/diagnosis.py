@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator
 
-from .blocks import usrp_sink, usrp_source
+from .sink import usrp_sink
+from .source import usrp_source
 from .traffic import Traffic
 
 WANTED_SNR_DB = 30  # where noise no longer shows in a PSLR

@@ -15,7 +15,8 @@ from ..blocks.transmitter import transmitter
 from ..link.frames import DEFAULT_AMPLITUDE
 from ..model import Model
 from ..transfer.flowgraphs import running_rows
-from .blocks import usrp_sink, usrp_source
+from .sink import usrp_sink
+from .source import usrp_source
 
 PACKET_BYTES = 1500
 TAIL_SAMPLES = 20_000  # far more than any radio's delay

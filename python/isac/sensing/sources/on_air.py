@@ -13,7 +13,8 @@ from gnuradio import blocks, gr
 
 from ..._native import PulseFormat
 from ...blocks.transmitter import transmitter
-from ...radio.traffic import end_after_last_burst, running_rows
+from ...radio.traffic import end_after_last_burst
+from ...transfer.flowgraphs import running_rows
 from ..calibration import MEASURED_PULSES, Calibration, Delay
 from ..settings import RadarSettings
 from .recorded_delay import recorded_delay

@@ -1,0 +1,105 @@
+"""What the `usrp_sink` and `usrp_source` blocks share."""
+
+import os
+from collections.abc import Iterator
+from typing import Any, Self
+
+from gnuradio import gr
+
+from ..recordings import RecordingWriter
+from .streams import BurstTimer, InputWatch
+from .tuner import RadioError, Tuner
+
+CALL_SAMPLES = 1 << 15  # in one call to UHD
+KEEP_UP = "lower the rate, close other programs, and use USB 3 or the wire format sc8"
+ONE_STREAM = gr.io_signature(1, 1, gr.sizeof_gr_complex)
+
+
+def many(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"
+
+
+class Direction:
+    """`tuner` has the granted values, and gr-uhd's block as `usrp`."""
+
+    tuner: Tuner
+    _tap: BurstTimer | InputWatch
+    _refusal = ""
+
+    @property
+    def rate_hz(self) -> float:
+        """As the radio granted it."""
+        return self.tuner.rate_hz
+
+    @property
+    def error(self) -> Exception | None:
+        """Why the block stopped, if it failed."""
+        return self._tap.error
+
+    def set_frequency(self, frequency_hz: float | None) -> None:
+        if frequency_hz:
+            self.tuner.set_frequency(frequency_hz)
+            self._tap.note_change(frequency_hz=frequency_hz)
+
+    def set_gain(self, gain_db: float) -> None:
+        self.tuner.set_gain(gain_db)
+        self._tap.note_change(gain_db=self.tuner.gain_db)
+
+    def request(self, setting: str, value: float) -> None:
+        """As a setter, but a refusal is logged, since an exception would end a Qt window."""
+        self._refusal = ""
+        try:
+            getattr(self, f"set_{setting}")(value)
+        except RadioError as error:
+            self._refusal = f"kept its {setting}: {error}"
+            gr.logger("usrp").error(self._refusal)
+
+    def problems(self) -> Iterator[str]:
+        """What went wrong so far, and what to change."""
+        raise NotImplementedError
+
+    def status(self) -> str:
+        """The settings and the problems, a line each, for a window."""
+        lines = [self.tuner.describe(), *self.problems()]
+        if self._refusal:
+            lines.append(self._refusal)
+        if self.error:
+            lines.append(f"stopped: {self.error}")
+        if self._is_waiting():
+            lines.append(f"enter a frequency to {self.tuner.direction}")
+        return "\n".join(lines)
+
+    def _is_waiting(self) -> bool:
+        return self.tuner.frequency_hz is None
+
+    def record(
+        self, path: str | os.PathLike[str], pulse_format: Any = None, **options: Any
+    ) -> RecordingWriter:
+        """Saves the stream with its device times, until `close`. Call it before starting.
+        `options` are those of `RecordingWriter`."""
+        tuner = self.tuner
+        self._tap.writer = RecordingWriter(
+            path,
+            tuner.rate_hz,
+            tuner.frequency_hz,
+            pulse_format,
+            gain_db=tuner.gain_db,
+            hardware=tuner.describe(),
+            **options,
+        )
+        self._tap.writer.fields.update(product=tuner.product, serial=tuner.serial)
+        return self._tap.writer
+
+    def close(self) -> None:
+        """Once the flowgraph has ended, puts the recording in place, if it has any samples."""
+        writer, self._tap.writer = self._tap.writer, None
+        if writer and (self.error or not writer.samples):
+            writer.discard()
+        elif writer:
+            writer.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *failure: object) -> None:
+        self.close()

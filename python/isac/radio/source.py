@@ -1,0 +1,71 @@
+"""The `usrp_source` block."""
+
+import math
+from collections.abc import Iterator
+
+from gnuradio import gr, uhd
+
+from .clock import SampleClock
+from .direction import CALL_SAMPLES, KEEP_UP, ONE_STREAM, Direction, many
+from .streams import BUFFER_SAMPLES, InputWatch
+from .tuner import RadioSettings, Tuner
+
+INPUT_BUFFER_S = 0.2
+
+
+class usrp_source(Direction, gr.hier_block2):  # type: ignore[misc]
+    """Receives, with gr-uhd's `rx_time` tags, from an instant on the radio's sample grid."""
+
+    _tap: InputWatch
+
+    def __init__(self, settings: RadioSettings) -> None:
+        gr.hier_block2.__init__(self, "usrp_source", gr.io_signature(0, 0, 0), ONE_STREAM)
+        self.tuner = Tuner(settings, "receive", lambda *args: uhd.usrp_source(*args, False))
+        usrp = self.tuner.usrp
+        usrp.set_recv_timeout(0.1, False)  # whole calls, not single packets
+        usrp.set_max_noutput_items(CALL_SAMPLES)
+        # A source notices that its stream has ended only once its buffer is full.
+        samples = min(max(round(INPUT_BUFFER_S * self.rate_hz), 2 * CALL_SAMPLES), BUFFER_SAMPLES)
+        usrp.set_min_output_buffer(0, samples)
+        usrp.start()  # only makes the stream, which must exist when the watch commands it
+        self._tap = InputWatch(SampleClock(usrp), usrp)
+        self.connect(usrp, self._tap, self)
+        self._tap.is_tuned = settings.frequency_hz is not None
+
+    def set_frequency(self, frequency_hz: float | None) -> None:
+        """The stream starts with the first one."""
+        super().set_frequency(frequency_hz)
+        self._tap.is_tuned = self.tuner.frequency_hz is not None
+        self._tap.listen_if_ready()
+
+    def end_in(self, delay_s: float = 0.0) -> None:
+        """Ends the stream that long from now on the radio's clock, with all samples until then."""
+        self._tap.end_at = self._tap.clock.now() + self._tap.clock.samples(delay_s)
+
+    def limit(self, duration_s: float) -> None:
+        """Ends the stream after that much of it."""
+        if not 0 < duration_s < math.inf:
+            raise ValueError(f"the duration must be above 0 s, not {duration_s}")
+        self._tap.most_samples = self._tap.clock.samples(duration_s)
+
+    @property
+    def peak(self) -> float:
+        """The largest I or Q so far, of a full scale of 1."""
+        return self._tap.peak
+
+    def counters(self) -> dict[str, int]:
+        names = ("samples", "overflows", "lost_samples", "clipped_samples")
+        return {name: self._tap.counts[name] for name in names}
+
+    def problems(self) -> Iterator[str]:
+        counts = self.counters()
+        if overflows := counts["overflows"]:
+            yield (
+                f"{many(overflows, 'overflow')} lost {counts['lost_samples']:,} received samples; "
+                f"{KEEP_UP}"
+            )
+        if clipped := counts["clipped_samples"]:
+            yield (
+                f"the input clips in {clipped:,} of {counts['samples']:,} samples; lower the "
+                f"receive gain from {self.tuner.gain_db:g} dB, or attenuate the signal"
+            )
