@@ -53,10 +53,11 @@ def test_a_transmitted_file_shorter_than_a_dwell_gives_its_target(gr_isac):
     assert Path("map.png").read_bytes().startswith(b"\x89PNG")
 
 
-def test_the_simulation_shows_its_three_targets(gr_isac):
-    status, stdout, _ = gr_isac("radar --simulate --seconds 0.12 --model 16qam")
+@pytest.mark.parametrize(("option", "said"), [("", "at 5.8 GHz"), ("--freq 5G", "at 5 GHz")])
+def test_the_simulation_shows_its_three_targets(gr_isac, option, said):
+    status, stdout, stderr = gr_isac(f"radar --simulate --seconds 0.12 --model 16qam {option}")
     table = np.array([line.split() for line in stdout.splitlines()[1:]], float)
-    assert status == 0
+    assert status == 0 and said in stderr
     np.testing.assert_allclose(table[:, 1:3], [[15.1, 1], [60.8, 14], [208.7, -22]], atol=0.6)
 
 

@@ -32,7 +32,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--simulate", action="store_true", help="a walker, a car and a van among clutter")
     add("--usrp", metavar="ARGS", help=radio_options.USRP_HELP)
     add("--bistatic", action="store_true", help="only listen to another radio, by --usrp or --rx")
-    add("--freq", type=link_options.hertz, help="a radio's carrier frequency, such as 5.8G")
+    add("--freq", type=link_options.hertz, help="of a radio or the simulation, such as 5.8G")
     add("--rate", type=link_options.hertz, help="a radio's samples a second (default: 20M)")
     add("--send", type=path_or_dash, metavar="FILE", help="for the radio's pulses to carry")
     add("--repeat", type=int, metavar="N", help="passes over that file (default: 1)")
@@ -72,7 +72,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def _check_options(args: argparse.Namespace) -> None:
-    radio_options.refuse_without_radio(args, "freq", "rate", "send", *link_options.GEOMETRY)
+    radio_options.refuse_without_radio(args, "rate", "send", *link_options.GEOMETRY)
+    if args.freq is not None and args.rx:
+        raise ValueError("--freq is for --usrp and --simulate: a recording states its own")
     if args.seconds is not None and not 0 < args.seconds < math.inf:
         raise ValueError(f"--seconds must be above 0, not {args.seconds}")
     if args.seconds is not None and args.rx:
@@ -98,7 +100,8 @@ def _source(args: argparse.Namespace) -> AbstractContextManager[Source]:
         if args.simulate and not args.bistatic:
             from ..sensing.sources.simulated import simulated
 
-            return simulated(Scene(seed=args.seed), args.model, args.seconds or SIMULATED_S)
+            scene = Scene(seed=args.seed, freq_hz=args.freq or Scene.freq_hz)
+            return simulated(scene, args.model, args.seconds or SIMULATED_S)
     if args.bistatic:
         raise ValueError("--bistatic needs either --usrp or --rx")
     raise ValueError("give either --tx and --rx, or --usrp, or --simulate")
