@@ -135,8 +135,9 @@ def test_a_killed_worker_changes_nothing(cluster):
     with ThreadPoolExecutor(1) as thread:
         spread = thread.submit(isac.evaluate, "16qam", scheduler=cluster.address, **settings)
         wait_until(lambda: len(busy_workers(cluster)) == 2)
-        kill(cluster, cluster.workers[-1])
+        cluster.workers[-1].send_signal(signal.SIGSTOP)  # the run cannot end while it holds a job
         assert not spread.done()
+        kill(cluster, cluster.workers[-1])
         assert spread.result().to_json() == isac.evaluate("16qam", **settings).to_json()
 
 
