@@ -143,6 +143,11 @@ def latencies_ms(model: str, packet_bytes: int, packets: int) -> NDArray[np.floa
     return 1e3 * np.array(seconds)
 
 
+def _median(run: Callable[..., Run], *arguments: Any) -> Run:
+    """Transmitters use both cores, which makes single runs differ by a quarter."""
+    return sorted((run(*arguments) for _ in range(3)), key=lambda one: one.mbps)[1]
+
+
 def _row(label: str, run: Run, stock: Run) -> dict[str, str]:
     return {
         "": label,
@@ -167,8 +172,8 @@ def tables(full: bool) -> Iterator[Table]:
     packets = 5000 if full else 2000
     models = shipped_models() if full else ["16qam", "balanced"]
     with on_cores(2):
-        stock = stock_transmit(2 * packets)
-        rows = [_row(model, transmit(model, packets), stock) for model in models]
+        stock = _median(stock_transmit, 2 * packets)
+        rows = [_row(model, _median(transmit, model, packets), stock) for model in models]
         yield Table("Transmitter, payload", [_row("digital.ofdm_tx", stock, stock), *rows])
 
         stock = stock_receive(packets // 2)
