@@ -1,6 +1,8 @@
 """The receiver finds each frame's model from its header."""
 
 import json
+import subprocess
+import sys
 
 import numpy as np
 import pytest
@@ -108,3 +110,25 @@ def test_a_helper_thread_maps_as_the_caller_does():
     symbols = np.empty((200, 64), np.complex64)
     model.mapping.run_as_helper(bits, 11, symbols)
     np.testing.assert_array_equal(symbols, model.map(bits))
+
+
+OUTLIVES_THE_MAIN_THREAD = """
+import threading
+from gnuradio import isac
+
+def build():
+    return isac.build_frame(bytes(range(256)) * 100, "fast").samples
+
+def compare():
+    threading.main_thread().join()
+    print(abs(build() - before).max() < 1e-4)
+
+before = build()
+threading.Thread(target=compare).start()
+"""
+
+
+def test_a_thread_still_builds_large_frames_after_the_main_one_has_ended():
+    command = [sys.executable, "-c", OUTLIVES_THE_MAIN_THREAD]
+    done = subprocess.run(command, capture_output=True, text=True, check=True)
+    assert done.stdout == "True\n", done.stderr

@@ -2,6 +2,7 @@
 
 import os
 from concurrent.futures import ThreadPoolExecutor, wait
+from contextlib import suppress
 from functools import lru_cache, partial
 from pathlib import Path
 from typing import Any
@@ -70,9 +71,13 @@ def _map(
         np.array_split(bits, threads), np.array_split(symbols, threads), strict=True
     )
     pool = _mapper_threads(os.getpid())
-    jobs = [pool.submit(model.mapping.run_as_helper, part, point, out) for part, out in others]
+    jobs = []
     try:
-        model.mapping.run(mine[0], point, mine[1])
+        with suppress(RuntimeError):  # once the main thread has ended, a pool refuses work
+            for part, out in others:
+                jobs.append(pool.submit(model.mapping.run_as_helper, part, point, out))
+        for part, out in [mine, *others[len(jobs) :]]:
+            model.mapping.run(part, point, out)
     finally:
         wait(jobs)  # the arrays are only lent
     for job in jobs:
