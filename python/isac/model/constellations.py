@@ -35,7 +35,7 @@ def _cross_32qam() -> Points:
 def _apsk_16() -> Points:
     """4 + 12 points, labelled as in DVB-S2: two bits within the quadrant, two for the quadrant."""
     outer = APSK_RING_RATIO * np.exp(1j * np.radians([45, 15, 75]))
-    first = np.append(outer, np.exp(1j * np.pi / 4))
+    first: Points = np.append(outer, np.exp(1j * np.pi / 4))
     return np.stack([first, first.conj(), -first.conj(), -first], axis=1).ravel()
 
 
