@@ -153,6 +153,15 @@ def test_a_program_ends_cleanly_while_the_radio_still_reports(tmp_path):
 
 
 @isolated
+def test_a_radio_whose_lo_does_not_lock_returns_to_its_frequency(tmp_path):
+    sink = isac.usrp_sink(isac.RadioSettings(device(tmp_path), 5.8e9))
+    with pytest.MonkeyPatch.context() as patch, pytest.raises(isac.RadioError, match="not lock"):
+        patch.setattr("gnuradio.isac.radio.tuner._locks", lambda sensor: False)
+        sink.set_frequency(2.45e9)
+    assert sink.tuner.usrp.get_center_freq(0) == pytest.approx(5.8e9)
+
+
+@isolated
 def test_a_clipping_input_is_reported(tmp_path):
     sink, source = open_pair(tmp_path, rx_gain_db=60)
     exchange(sink, source)

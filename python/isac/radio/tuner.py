@@ -185,6 +185,8 @@ class Tuner:
         if "lo_locked" in self.usrp.get_sensor_names(0) and not _locks(
             lambda: self.usrp.get_sensor("lo_locked", 0)
         ):
+            if self.frequency_hz is not None:  # a transmitter must not go on at a stray frequency
+                self.usrp.set_center_freq(uhd.tune_request(self.frequency_hz, self.lo_offset_hz), 0)
             raise RadioError(f"the {self.direction} LO does not lock at {megahertz(frequency_hz)}")
         self.frequency_hz = self.usrp.get_center_freq(0)
 
