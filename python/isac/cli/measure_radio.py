@@ -1,7 +1,6 @@
 """The part of `gr_isac measure` that runs the radios."""
 
 import argparse
-import sys
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
@@ -18,14 +17,11 @@ from ..radio.diagnosis import diagnose
 from ..radio.traffic import end_after_last_burst, exchange
 from ..transfer.flowgraphs import running_rows
 from . import radio_options
+from .radio_options import say
 
 PROBE_PACKETS = 20
 SWEEP_DB = (-3.0, 2.0, 0.5)  # around the simulated Es/N0 for the wanted BER: first, last, step
 DATATYPE = "ci16_le"  # a USRP delivers no more, and the disk has half as much to take
-
-
-def _say(text: str) -> None:
-    print(text, file=sys.stderr, flush=True)
 
 
 def _probed_levels(plan: Plan, radios: radio_options.Radios, simulated: Evaluation) -> Plan:
@@ -42,9 +38,9 @@ def _probed_levels(plan: Plan, radios: radio_options.Radios, simulated: Evaluati
     first, last, step = SWEEP_DB
     wanted_db = np.arange(min(needed) + first, max(needed) + last + step / 2, step)
     levels_db = np.round((np.r_[wanted_db, wanted_db[-1] + 4] - top_db) / step) * step
-    _say(f"probe: Es/N0 {probe.snr_db:.1f} dB at level 0")
+    say(f"probe: Es/N0 {probe.snr_db:.1f} dB at level 0")
     if levels_db[-2] > 0:
-        _say(f"the curves would need {levels_db[-2]:.0f} dB more --tx-gain to reach their ends")
+        say(f"the curves would need {levels_db[-2]:.0f} dB more --tx-gain to reach their ends")
     return replace(plan, levels_db=(0, *levels_db[levels_db < 0].tolist()))
 
 
@@ -53,7 +49,7 @@ def _on_air(plan: Plan, radios: radio_options.Radios) -> None:
     rows: list[tuple[Any, ...]] = []
     with tqdm(plan.bursts(), "sending", len(plan), False, disable=None if sink else True) as bursts:
         if sink:
-            _say(f"sending {len(plan):,} bursts, at least {plan.samples / rate_hz:.3g} s")
+            say(f"sending {len(plan):,} bursts, at least {plan.samples / rate_hz:.3g} s")
             rows.append((BurstSource(bursts), sink))
         if source:
             rows.append((source, blocks.null_sink(gr.sizeof_gr_complex)))
@@ -63,7 +59,7 @@ def _on_air(plan: Plan, radios: radio_options.Radios) -> None:
             elif sink:
                 sink.drain()
             else:
-                _say("listening; start the transmitter, and press Ctrl-C once it has ended")
+                say("listening; start the transmitter, and press Ctrl-C once it has ended")
             graph.wait()
 
 

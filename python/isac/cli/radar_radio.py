@@ -3,7 +3,6 @@
 import argparse
 import itertools
 import math
-import sys
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from functools import partial
@@ -17,12 +16,9 @@ from ..sensing.settings import RadarSettings
 from ..sensing.sources.source import Source, device_name
 from ..transfer import FilePackets
 from . import link_options, radio_options
+from .radio_options import say
 
 RECORDINGS = ("sent", "received")
-
-
-def _say(text: str) -> None:
-    print(text, file=sys.stderr, flush=True)
 
 
 def _source_of(radios: radio_options.Radios, args: argparse.Namespace) -> Source:
@@ -78,13 +74,13 @@ def sending(
         if args.calibration is None and args.delay_samples is None:
             delay, _ = on_air.leakage_delay(radios.sink, radios.source, format)
             source.delay_samples = round(delay.samples, 4)
-            _say(f"delay: {delay.samples:.3f} samples, from the leakage at {delay.snr_db:.0f} dB")
+            say(f"delay: {delay.samples:.3f} samples, from the leakage at {delay.snr_db:.0f} dB")
         else:
             source.delay_samples = settings.delay_samples
         for block, path in zip((radios.sink, radios.source), paths, strict=False):
             fields = {"delay_samples": source.delay_samples}
             block.record(path, format, fields=fields, overwrite=args.overwrite)
-            _say(f"recording {path}")
+            say(f"recording {path}")
 
         packets: Iterable[bytes] = ()
         bursts = math.inf
@@ -100,11 +96,11 @@ def sending(
         )
         yield source
     if file and source.was_interrupted:
-        _say(f"stopped early: {args.send} may not have been sent whole")
+        say(f"stopped early: {args.send} may not have been sent whole")
     elif file and radios.sink.spoilt_bursts:
-        _say(f"the radio spoilt bursts: {args.send} may not have been sent whole")
+        say(f"the radio spoilt bursts: {args.send} may not have been sent whole")
     elif file:
-        _say(
+        say(
             f"sent file {file.digest.hex()[:8]}: {file.file_bytes:,} bytes, packets: "
             f"{sender.counters()['sent']:,}, with {model.name}"
         )

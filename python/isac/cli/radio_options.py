@@ -101,7 +101,7 @@ def _check_pair(sink: Any, source: Any) -> None:
         raise ValueError(f"{rx.antenna} cannot receive while it transmits; use --rx-antenna RX2")
 
 
-def _say(text: str) -> None:
+def say(text: str) -> None:
     print(text, file=sys.stderr, flush=True)
 
 
@@ -136,7 +136,7 @@ def opened(
         with ExitStack() as stack:
             for name, block in blocks.items():
                 stack.enter_context(block)
-                _say(block.tuner.describe())
+                say(block.tuner.describe())
                 if args.record and record:
                     path = recording_path(args.record, name)
                     writers.append(
@@ -146,7 +146,7 @@ def opened(
     finally:
         for block in blocks.values() if report else ():
             for problem in block.problems():
-                _say(f"{block.tuner.direction}: {problem}")
+                say(f"{block.tuner.direction}: {problem}")
         for writer in writers:
             if writer.samples and writer.path.exists():
-                _say(f"recorded {writer.path}: {writer.samples:,} samples")
+                say(f"recorded {writer.path}: {writer.samples:,} samples")
