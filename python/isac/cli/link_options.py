@@ -5,7 +5,7 @@ from typing import Any
 
 from .._native import PulseFormat
 from ..link.frames import air_format
-from ..model import Model
+from ..model.model import find_files
 from ..recordings.metadata import GEOMETRY
 from ..units import parse_hertz
 
@@ -48,4 +48,4 @@ def pulse_format(
 def follow_model(args: argparse.Namespace, model: str) -> None:
     """Makes the model's number of carriers the default of --carriers."""
     if args.carriers is None:
-        args.carriers = Model.load(model).carriers
+        args.carriers = find_files(model).info["carriers"]

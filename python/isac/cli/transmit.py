@@ -15,7 +15,6 @@ from ..blocks.transmitter import transmitter
 from ..link.frames import DEFAULT_AMPLITUDE, build_frame
 from ..link.models import load
 from ..link.receiving import DEFAULT_SAMPLE_RATE
-from ..model import Model
 from ..recordings import RecordingWriter, recording_sink
 from ..transfer import FilePackets
 from ..transfer.flowgraphs import send_packets
@@ -90,11 +89,9 @@ def run(args: argparse.Namespace) -> None:
     for name in ("amplitude", "freq"):
         if (value := getattr(args, name)) is not None and not value > 0:
             raise ValueError(f"--{name} must be above 0, not {value:g}")
-    if args.carriers is None:
-        model = Model.load(args.model, args.provider)
-    else:
-        model = load(args.model, args.carriers, args.provider)
-    format = link_options.pulse_format(args, carriers=model.carriers)
+    link_options.follow_model(args, args.model)
+    model = load(args.model, args.carriers, args.provider)
+    format = link_options.pulse_format(args)
     choices = {"snr_db": args.snr_db, "code": args.code, "amplitude": args.amplitude}
     with FilePackets(args.file, args.packet_bytes) as packets:
         count = len(packets) * args.repeat

@@ -17,7 +17,8 @@ from .graph import check_provider
 from .mapping import Mapping
 
 
-def _find(name: str | os.PathLike[str]) -> ModelFiles:
+def find_files(name: str | os.PathLike[str]) -> ModelFiles:
+    """What `Model.load` would load, without starting ONNX Runtime."""
     if not isinstance(name, str | os.PathLike):
         raise TypeError(f"a model is a shipped name or a folder, not {name!r}")
     folder = Path(name).expanduser()
@@ -92,7 +93,7 @@ class Model:
         `provider` is "cpu" or "cuda". With `table=False`, graphs that work symbol by symbol run
         on ONNX Runtime every time, and are not sampled into tables.
         """
-        return cls(_find(name), provider, table)
+        return cls(find_files(name), provider, table)
 
     @classmethod
     def baseline(cls, name: str, carriers: int = 64) -> "Model":
